@@ -2,6 +2,7 @@
 #include "base/lists.hpp"
 #include "base/unicode.hpp"
 #include "cli/commands.hpp"
+#include "cli/output.hpp"
 #include "host/lifetime.hpp"
 #include "host/streams.hpp"
 
@@ -13,7 +14,7 @@ namespace {
 
 int dispatch(const Options& options) {
   // Better to learn this now than after the work is done.
-  if (!is_one_of(options.output, {"", "-"})) host::require_writable(options.output);
+  if (writes_to_file(options)) host::require_writable(options.output);
   switch (options.command) {
     case Command::check: return run_check(options);
     case Command::env: return run_env(options);

@@ -63,8 +63,12 @@ std::string format_of(const Options& options) {
   return is_one_of(extension, {"md", "markdown"}) ? "markdown" : "text";
 }
 
+bool writes_to_file(const Options& options) {
+  return !is_one_of(options.output, {"", "-"}) && !host::is_standard_output(options.output);
+}
+
 void deliver_rendered(const std::string& rendered, const Report& report, const Options& options) {
-  if (is_one_of(options.output, {"", "-"})) return host::write_output(rendered);
+  if (!writes_to_file(options)) return host::write_output(rendered);
   host::replace_file(options.output, rendered);
   host::write_output(report::as_text(report, terminal_style(options)));
 }
@@ -80,7 +84,7 @@ void deliver(const Report& whole, const Options& options, bool live) {
   const Report report = codec::without_secrets(whole);
   report::TextStyle style = terminal_style(options);
   style.live = live;
-  if (options.output.empty() || options.output == "-") return host::write_output(render(report, options, style));
+  if (!writes_to_file(options)) return host::write_output(render(report, options, style));
   report::TextStyle for_file = style;
   for_file.color = false;
   for_file.quiet = false;

@@ -16,5 +16,7 @@ std::string format_of(const Options& options);
 void deliver_rendered(const std::string& rendered, const Report& report, const Options& options);
 /// Writes the report where and how the options say.
 void deliver(const Report& whole, const Options& options, bool live = true);
+/// False where the report goes to standard output, under any name.
+bool writes_to_file(const Options& options);
 
 }  // namespace doctor::cli

@@ -17,7 +17,9 @@ void write_errors(std::string_view text);
 
 enum class Durability { none, on_disk };
 
-/// Replaces the file whole, or leaves it as it was and throws InputError.
+/// Whether the path is another name for where standard output goes, as /dev/stdout is.
+bool is_standard_output(const std::string& path);
+/// Replaces the file whole, or leaves it as it was and throws InputError. A stream is added to, never replaced.
 void replace_file(const std::string& path, std::string_view bytes, Durability durability = Durability::on_disk);
 /// Throws the InputError that replace_file would, where that can be told before the work is done.
 void require_writable(const std::string& path);

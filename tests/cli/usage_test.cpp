@@ -58,6 +58,29 @@ TEST_CASE("-o follows the extension, keeps the summary, and reports a full disk"
   CHECK_CONTAINS(run_in_bash("doctor list checks > /dev/full", {}).errors, "No space");
 }
 
+TEST_CASE("-o onto a stream adds the report alone, and loses nothing") {
+  const TempDir dir;
+  dir.link("alias", "/dev/stdout");
+  const std::string saved = source_path("tests/scenarios/schema-1/validate.json");
+  for (const std::string& command : Strings{"--quick", "list checks", "fleet summarize " + saved}) {
+    for (const char* target :
+         {"/dev/stdout >> job.log", "/dev/stdout | cat >> job.log", "alias >> job.log", "job.log >> job.log",
+          "/dev/stderr 2>> job.log", "/dev/fd/3 3>> job.log", "/proc/$$/fd/7"}) {
+      INFO(command, " -o ", std::string(target));
+      const std::string log = dir.file("job.log", "earlier\n");
+      run_in_bash(formatted("cd {}; exec 7>> job.log; (doctor {} --json -o {}) 7>&-; echo later >&7", dir.path(),
+                            command, target),
+                  fake_gpu());
+      const std::string text = file_text(log);
+      REQUIRE(text.starts_with("earlier\n{"));
+      CHECK(text.ends_with("}\nlater\n"));
+    }
+  }
+  const std::string input = dir.file("input", "kept");
+  CHECK(run_in_bash("doctor list checks -o /dev/stdin < " + input, {}).code == 2);
+  CHECK(file_text(input) == "kept");
+}
+
 TEST_CASE("an empty environment, a read-only home and bytes that are not UTF-8 give reports that fit the schema") {
   const TempDir dir;
   const std::string home = dir.folder("home");

@@ -28,7 +28,39 @@ bool is_special_file(const std::string& path) {
   return existing && existing->type != FileType::regular;
 }
 
+bool is_open_as(const std::string& path, int fd) {
+  struct stat named {};
+  struct stat opened {};
+  return ::stat(path.c_str(), &named) == 0 && ::fstat(fd, &opened) == 0 && named.st_dev == opened.st_dev &&
+         named.st_ino == opened.st_ino;
+}
+
+// The N of /proc/PID/fd/N, where the path leads through such a link, as /dev/stderr and /dev/fd/3 do.
+std::optional<int> descriptor_named_by(std::string path) {
+  constexpr int most_links = 40;
+  for (int link = 0; link < most_links; ++link) {
+    const std::string folder = real_files().real_path(path::parent(path));
+    if (folder.starts_with("/proc/") && folder.ends_with("/fd")) return leading_int(path::name(path));
+    const auto target = real_files().link_target(path);
+    if (!target) break;
+    path = path::is_absolute(*target) ? *target : path::join(folder, *target);
+  }
+  return std::nullopt;
+}
+
+// Our own descriptor shares its place in the file with the shell, and may be a socket, which can't be opened.
+std::optional<int> own_descriptor(const std::string& path) {
+  const auto named = descriptor_named_by(path);
+  if (named && is_open_as(path, *named)) return named;
+  if (is_open_as(path, STDERR_FILENO)) return STDERR_FILENO;
+  return std::nullopt;
+}
+
+bool is_stream(const std::string& path) { return is_special_file(path) || descriptor_named_by(path); }
+
 }  // namespace
+
+bool is_standard_output(const std::string& path) { return is_open_as(path, STDOUT_FILENO); }
 
 bool takes_escape_codes(Stream stream) {
   return ::isatty(stream == Stream::output ? STDOUT_FILENO : STDERR_FILENO) != 0 &&
@@ -53,17 +85,25 @@ void write_output(std::string_view text) {
 void write_errors(std::string_view text) { write_all(STDERR_FILENO, text); }
 
 void require_writable(const std::string& path) {
+  if (const auto fd = own_descriptor(path)) {
+    if ((::fcntl(*fd, F_GETFL) & O_ACCMODE) == O_RDONLY) throw cannot_write(path, EBADF);
+    return;
+  }
   if (real_files().is_folder(path)) throw cannot_write(path, EISDIR);
   if (real_files().exists(path) && ::access(path.c_str(), W_OK) != 0) throw cannot_write(path);
   const std::string folder = path::parent(real_files().real_path(path));
-  if (!is_special_file(path) && ::access(folder.c_str(), W_OK) != 0) throw cannot_write(path);
+  if (!is_stream(path) && ::access(folder.c_str(), W_OK) != 0) throw cannot_write(path);
 }
 
 void replace_file(const std::string& path, std::string_view bytes, Durability durability) {
   janitor::halt_if_ending();
-  if (is_special_file(path)) {
+  if (const auto fd = own_descriptor(path)) {
+    if (!write_all(*fd, bytes)) throw cannot_write(path);
+    return;
+  }
+  if (is_stream(path)) {
     const Descriptor special(::open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK));
-    if (!special || ::fcntl(special.get(), F_SETFL, 0) != 0 || !write_all(special.get(), bytes))
+    if (!special || ::fcntl(special.get(), F_SETFL, O_APPEND) != 0 || !write_all(special.get(), bytes))
       throw cannot_write(path);
     return;
   }

@@ -45,6 +45,11 @@ bool is_device(const std::string& path) {
 
 }  // namespace
 
+// Windows has no name for a redirected stream, and its shells lock the file.
+bool is_standard_output(const std::string& path) {
+  return is_one_of(lowercase(path), {"con", "conout$"}) && is_console(handle_of(Stream::output));
+}
+
 bool takes_escape_codes(Stream stream) {
   DWORD mode = 0;
   return ::GetConsoleMode(handle_of(stream), &mode) != 0 &&
