@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(cuda-doctor VERSION 0.1.0 DESCRIPTION "Tells you why CUDA does not work, and how to mend it" LANGUAGES CXX)
+project(cuda-doctor VERSION 0.1.0 DESCRIPTION "Tells you why CUDA does not work, and how to fix it" LANGUAGES CXX)
 
 option(BUILD_TESTING "Build the tests" ON)
 option(DOCTOR_WERROR "Make warnings errors" OFF)
@@ -17,34 +17,38 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/Settings.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
 
-doctor_layer(foundation src/base src/model src/knowledge src/formats)
-doctor_layer(host src/host)
-doctor_layer(codec src/codec)
-doctor_layer(gpu src/gpu src/worker)
+doctor_layer(foundation src/util src/model src/formats)
+doctor_layer(knowledge src/knowledge)
+doctor_layer(os src/os)
+doctor_layer(gpu src/gpu)
 doctor_layer(probes src/probes)
 doctor_layer(checks checks)
-doctor_layer(engine src/engine src/report src/inspect)
-doctor_layer(explain src/logs src/explain)
+doctor_layer(engine src/engine)
+doctor_layer(logs src/logs)
 doctor_layer(fleet src/fleet)
-doctor_objects(doctor_cli src/cli)
+doctor_layer(output src/output)
+doctor_objects(doctor_commands src/commands)
 
 # These walk large symbol tables, every byte of a log, and thousands of reports.
-foreach(layer foundation explain fleet)
+foreach(layer foundation logs fleet)
   doctor_optimise_for_speed(doctor_${layer})
 endforeach()
 
-doctor_embed(doctor_probes src/probes/python/describe_interpreter.py src/probes/python/import_package.py)
+doctor_embed_data(${PROJECT_SOURCE_DIR}/checks/data)
+doctor_embed(src/probes/python/describe_interpreter.py src/probes/python/import_package.py)
 file(GLOB kernels CONFIGURE_DEPENDS src/gpu/kernels/*.ptx)
-doctor_embed(doctor_gpu ${kernels})
+doctor_embed(${kernels})
 
 # Each of these holds one large library, and is better compiled alone.
-set_source_files_properties(src/host/posix/spawn.cpp src/cli/options.cpp src/cli/config.cpp src/codec/json.cpp
-                            src/fleet/json_view.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(
+  src/os/posix/spawn.cpp src/commands/options.cpp src/util/toml.cpp src/knowledge/data_files.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 get_property(layers GLOBAL PROPERTY doctor_layers)
 add_executable(cuda-doctor src/main.cpp)
-target_link_libraries(cuda-doctor PRIVATE doctor_cli ${layers} doctor_settings)
+target_link_libraries(cuda-doctor PRIVATE doctor_commands ${layers} doctor_settings)
 target_link_options(cuda-doctor PRIVATE $<$<BOOL:${MINGW}>:-municode>)
 if(DOCTOR_PORTABLE)
   add_custom_command(TARGET cuda-doctor POST_BUILD COMMAND ${CMAKE_COMMAND} -DFILE=$<TARGET_FILE:cuda-doctor>

@@ -4,8 +4,8 @@
 #include <span>
 #include <string_view>
 
-#include "facts/expectations.hpp"
-#include "facts/inputs.hpp"
+#include "model/facts/expectations.hpp"
+#include "model/facts/inputs.hpp"
 #include "model/verdict.hpp"
 
 namespace doctor::checks {

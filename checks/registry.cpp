@@ -1,7 +1,7 @@
-#include "base/lists.hpp"
 #include "checks/check.hpp"
-#include "checks/health/node.hpp"
+#include "checks/node/node.hpp"
 #include "checks/rules.hpp"
+#include "util/lists.hpp"
 
 namespace doctor::checks {
 namespace {
@@ -22,10 +22,12 @@ Verdict with_waivers(const Verdict& verdict, std::string_view check, const Reque
   bool any = false;
   for (Finding finding : verdict.findings) {
     const auto* waiver = first_where(request->validation->expect.waivers, [&](const Waiver& each) {
-      return each.check == check && (each.gpu.empty() || has(finding.subjects, Subject{SubjectKind::gpu, each.gpu}));
+      return each.check == check &&
+             (each.gpu.empty() || has(finding.subjects, Subject{SubjectKind::gpu, each.gpu}));
     });
     any |= waiver != nullptr;
-    waived.with(waiver != nullptr ? finding.as(Severity::note).because("waived: " + waiver->reason) : finding);
+    waived.with(waiver != nullptr ? finding.as(Severity::note).because("waived: " + waiver->reason)
+                                  : finding);
   }
   return any ? waived : verdict;
 }
@@ -166,7 +168,7 @@ const Check* check_with_id(std::string_view id) {
 
 Verdict Check::judge(const Facts& facts) const {
   const Platform* platform = facts.find<Platform>();
-  if (!only_on.empty() && platform != nullptr && platform->os != only_on)
+  if (!only_on.empty() && platform != nullptr && name_of(platform->os) != only_on)
     return skip("not checked: only on {}", only_on == "linux" ? "Linux" : "Windows");
   const Missing* why = first_missing(facts, rule.inputs.required);
   if (why == nullptr) return with_waivers(rule.judge(facts), id, facts.find<Request>());
@@ -174,7 +176,8 @@ Verdict Check::judge(const Facts& facts) const {
     case Reason::timed_out:
     case Reason::crashed:
     case Reason::failed: return cannot_tell("{}", why->detail);
-    case Reason::not_requested: return skip("not checked: this report does not hold the facts for it");
+    case Reason::not_requested:
+      return skip("not checked: this report does not hold the facts for it");
     default: return skip("not checked: {}", why->detail);
   }
 }

@@ -10,15 +10,14 @@ function(doctor_headers name header debian_package)
   target_include_directories(doctor_settings SYSTEM INTERFACE ${${name}_INCLUDE_DIR})
 endfunction()
 
-if(NOT WIN32)
-  doctor_headers(BOOST boost/process.hpp libboost-dev)
-endif()
+doctor_headers(BOOST boost/describe.hpp libboost-dev)
 doctor_headers(CLI11 CLI/CLI.hpp libcli11-dev)
 doctor_headers(JSON nlohmann/json.hpp nlohmann-json3-dev)
 doctor_headers(FMT fmt/format.h libfmt-dev)
 doctor_headers(RAPIDJSON rapidjson/reader.h rapidjson-dev)
 doctor_headers(TOML toml++/toml.h libtomlplusplus-dev)
-target_compile_definitions(doctor_settings INTERFACE FMT_HEADER_ONLY BOOST_PROCESS_USE_STD_FS)
+target_compile_definitions(doctor_settings INTERFACE FMT_HEADER_ONLY TOML_HEADER_ONLY=0
+                           BOOST_PROCESS_USE_STD_FS BOOST_REGEX_STANDALONE)
 
 set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)

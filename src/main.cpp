@@ -1,7 +1,7 @@
-#include "cli/commands.hpp"
-#include "host/lifetime.hpp"
-#include "host/system.hpp"
+#include "commands/commands.hpp"
+#include "os/lifetime.hpp"
+#include "os/system.hpp"
 
-int DOCTOR_MAIN(int argc, doctor::host::ArgumentChar** argv) {
-  doctor::host::exit_now(doctor::cli::run(doctor::host::command_line(argc, argv)));
+int DOCTOR_MAIN(int argc, doctor::os::ArgumentChar** argv) {
+  doctor::os::exit_now(doctor::commands::run(doctor::os::command_line(argc, argv)));
 }

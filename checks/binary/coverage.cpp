@@ -3,9 +3,9 @@
 #include <map>
 #include <set>
 
-#include "base/lists.hpp"
 #include "knowledge/releases.hpp"
 #include "knowledge/targets.hpp"
+#include "util/lists.hpp"
 
 namespace doctor::checks {
 namespace {
@@ -14,13 +14,15 @@ namespace {
 constexpr double token_share = 0.1;
 constexpr double stray_share = 0.01;
 constexpr double full_share = 0.75;
-// Of a library's fatbins, this many or more built for a single generation mark it as tuned for each one apart.
+// Of a library's fatbins, this many or more built for a single generation mark it as tuned for each
+// one apart.
 constexpr double tuned_share = 0.25;
 constexpr int fewest_fatbins_of_a_tuned_library = 20;
 
 bool serves(const CodeTarget& target, int sm) {
   if (target.variant == "a") return target.sm == sm;
-  return target.ptx && target.variant.empty() ? target.sm <= sm : knowledge::cubin_runs_on(target.sm, sm);
+  return target.ptx && target.variant.empty() ? target.sm <= sm
+                                              : knowledge::cubin_runs_on(target.sm, sm);
 }
 
 bool driver_reads(std::optional<Version> driver, Version isa) {
@@ -32,7 +34,8 @@ bool driver_reads(std::optional<Version> driver, Version isa) {
 template <class Test>
 int fatbins_with(const GpuCode& code, Test test) {
   int count = 0;
-  for (const FatbinGroup& group : code) count += any_where(group.targets, test) ? group.count : 0;
+  for (const FatbinGroup& group : code)
+    count += std::ranges::any_of(group.targets, test) ? group.count : 0;
   return count;
 }
 
@@ -47,14 +50,15 @@ std::set<int> generations_of(const FatbinGroup& group) {
 }
 
 // The fatbins that are weighed, and how many of them a GPU with full support has code in.
-struct Yardstick {
+struct ReferenceCoverage {
   GpuCode code;
   double full = 0;
 };
 
-// A tuned library has each generation's own kernels in fatbins of their own, whose absence elsewhere is no gap.
-// What it supports shows in the fatbins built for the most generations; without such, in a typical generation's count.
-Yardstick yardstick_for(const GpuCode& code) {
+// A tuned library has each generation's own kernels in fatbins of their own, whose absence
+// elsewhere is no gap. What it supports shows in the fatbins built for the most generations;
+// without such, in a typical generation's count.
+ReferenceCoverage yardstick_for(const GpuCode& code) {
   const int all = fatbins_in(code);
   std::map<int, int> own_kernels;
   std::map<std::size_t, GpuCode, std::greater<>> by_breadth;
@@ -67,8 +71,8 @@ Yardstick yardstick_for(const GpuCode& code) {
   for (const auto& [generation, count] : own_kernels) {
     if (count > 1 && count >= stray_share * all) counts.push_back(count);
   }
-  const bool tuned =
-      all >= fewest_fatbins_of_a_tuned_library && counts.size() > 1 && fatbins_in(by_breadth[1]) >= tuned_share * all;
+  const bool tuned = all >= fewest_fatbins_of_a_tuned_library && counts.size() > 1 &&
+                     fatbins_in(by_breadth[1]) >= tuned_share * all;
   if (!tuned) return {code, static_cast<double>(all)};
   GpuCode broadest;
   for (const auto& [breadth, groups] : by_breadth) {
@@ -96,12 +100,14 @@ Coverage coverage_of(const GpuCode& code, int sm, std::optional<Version> driver)
   } else if (fatbins_with(weighed, runnable) >= full_share * whole) {
     coverage.verdict = CodeVerdict::jit;
   } else {
-    const bool token =
-        coverage.runnable < token_share * coverage.fatbins && fatbins_with(weighed, runnable) < token_share * whole;
+    const bool token = coverage.runnable < token_share * coverage.fatbins &&
+                       fatbins_with(weighed, runnable) < token_share * whole;
     coverage.verdict = token ? CodeVerdict::none : CodeVerdict::partial;
     for (const FatbinGroup& group : code) {
-      const auto* ptx = first_where(group.targets, [&](const CodeTarget& target) { return serves(target, sm); });
-      if (ptx != nullptr && !any_where(group.targets, runnable)) coverage.refused_ptx = ptx->isa;
+      const auto* ptx =
+          first_where(group.targets, [&](const CodeTarget& target) { return serves(target, sm); });
+      if (ptx != nullptr && !std::ranges::any_of(group.targets, runnable))
+        coverage.refused_ptx = ptx->isa;
     }
   }
   return coverage;
@@ -110,17 +116,20 @@ Coverage coverage_of(const GpuCode& code, int sm, std::optional<Version> driver)
 std::string explain_coverage(const Coverage& coverage, int sm) {
   switch (coverage.verdict) {
     case CodeVerdict::native: return "runs natively";
-    case CodeVerdict::jit: return "runs after the driver compiles its PTX, which slows the first start";
+    case CodeVerdict::jit:
+      return "runs after the driver compiles its PTX, which slows the first start";
     case CodeVerdict::partial:
-      return formatted("runs in part: {} of its {} fatbins have code for sm_{}", coverage.runnable, coverage.fatbins,
-                       sm);
+      return formatted("runs in part: {} of its {} fatbins have code for sm_{}", coverage.runnable,
+                       coverage.fatbins, sm);
     case CodeVerdict::no_gpu_code: return "holds no GPU code";
     default:
       if (coverage.refused_ptx)
-        return formatted("can't run: its PTX is version {}, newer than the driver reads", *coverage.refused_ptx);
-      return coverage.runnable == 0 ? formatted("can't run: it has no code for sm_{}", sm)
-                                    : formatted("can't run: only {} of its {} fatbins have code for sm_{}",
-                                                coverage.runnable, coverage.fatbins, sm);
+        return formatted("can't run: its PTX is version {}, newer than the driver reads",
+                         *coverage.refused_ptx);
+      return coverage.runnable == 0
+                 ? formatted("can't run: it has no code for sm_{}", sm)
+                 : formatted("can't run: only {} of its {} fatbins have code for sm_{}",
+                             coverage.runnable, coverage.fatbins, sm);
   }
 }
 
@@ -137,8 +146,8 @@ std::vector<TargetCount> count_targets(const GpuCode& code, bool ptx) {
   return listed;
 }
 
-std::optional<Finding> coverage_fault(const std::string& what, const std::string& file, const GpuCode& code, int sm,
-                                      std::optional<Version> driver) {
+std::optional<Finding> coverage_fault(const std::string& what, const std::string& file,
+                                      const GpuCode& code, int sm, std::optional<Version> driver) {
   const Coverage coverage = coverage_of(code, sm, driver);
   if (coverage.verdict != CodeVerdict::none) return std::nullopt;
   Strings targets;
@@ -150,7 +159,8 @@ std::optional<Finding> coverage_fault(const std::string& what, const std::string
   finding.about(SubjectKind::file, file)
       .because(formatted("{} holds code for {}", file, join(targets, ", ")))
       .because(formatted("the GPU is sm_{}", sm));
-  if (coverage.refused_ptx && driver) finding.because(formatted("the driver reads PTX up to that of CUDA {}", *driver));
+  if (coverage.refused_ptx && driver)
+    finding.because(formatted("the driver reads PTX up to that of CUDA {}", *driver));
   return finding;
 }
 

@@ -1,5 +1,6 @@
 #include "checks/binary/linkage.hpp"
 
+#include "checks/fixes/driver_fixes.hpp"
 #include "knowledge/frameworks.hpp"
 
 namespace doctor::checks {
@@ -17,52 +18,59 @@ const LibraryFile* usable_other(const LinkedLibrary& library) {
 
 Fix copy_beside(const Machine& machine, const std::vector<const LinkedLibrary*>& missing) {
   Fix fix = advise(
-      "Since 3.8, Python does not look for DLLs on PATH. Copy what is missing next to the module, or name its folder "
-      "with os.add_dll_directory() before the import.");
+      "Since 3.8, Python does not look for DLLs on PATH. Copy what is missing next to the module, "
+      "or name its folder with os.add_dll_directory() before the import.");
   for (const LinkedLibrary* library : missing) {
     if (const LibraryFile* other = usable_other(*library))
-      fix.commands.push_back(
-          formatted("copy {} {}", word(machine, other->path), word(machine, path::parent(library->needed_by))));
+      fix.commands.push_back(formatted("copy {} {}", word(machine, other->path),
+                                       word(machine, path::parent(library->needed_by))));
   }
   return fix;
 }
 
-Finding unfound(const Machine& machine, const std::vector<const LinkedLibrary*>& missing, const LinkSubject& subject,
-                bool path_ignored) {
+Finding unfound(const Machine& machine, const std::vector<const LinkedLibrary*>& missing,
+                const LinkSubject& subject, bool path_ignored) {
   const LinkedLibrary& first = *missing.front();
-  const auto* foreign =
-      first_where(first.others, [](const LibraryFile& file) { return file.state == LibraryState::other_cpu; });
+  const auto* foreign = first_where(
+      first.others, [](const LibraryFile& file) { return file.state == LibraryState::other_cpu; });
   Finding finding(
-      foreign != nullptr && usable_other(first) == nullptr ? Cause::bitness_mismatch : Cause::library_not_found,
+      foreign != nullptr && usable_other(first) == nullptr ? Cause::bitness_mismatch
+                                                           : Cause::library_not_found,
       formatted("{} needs {}{}, which the loader can't find", subject.name, first.name,
                 missing.size() > 1 ? formatted(" and {} more", missing.size() - 1) : ""));
   for (const LinkedLibrary* library : missing)
     finding.about(SubjectKind::file, library->name)
         .because(formatted("{} needs {}", library->needed_by, library->name));
   if (foreign != nullptr)
-    finding.because(formatted("the loader passes over {}, which is {}", foreign->path, foreign->kind));
+    finding.because(
+        formatted("the loader passes over {}, which is {}", foreign->path, foreign->kind));
   if (first.picked) {
     blame_library(finding, *first.picked, "a damaged file");
-    if (comes_from_variable(*first.picked) || (on_windows(machine) && usable_other(first) != nullptr))
+    if (comes_from_variable(*first.picked) ||
+        (on_windows(machine) && usable_other(first) != nullptr))
       finding.fix(stop_loading(machine, *first.picked, "the damaged file"));
   } else if (const LibraryFile* other = usable_other(first)) {
     finding.because("it is installed where the loader does not look: " + other->path)
-        .fix(path_ignored ? copy_beside(machine, missing)
-                          : put_last(machine.or_empty<Session>(), "Add its folder to the library path.",
-                                     on_windows(machine) ? "PATH" : "LD_LIBRARY_PATH", path::parent(other->path)));
+        .fix(path_ignored
+                 ? copy_beside(machine, missing)
+                 : put_last(machine.or_empty<Session>(), "Add its folder to the library path.",
+                            on_windows(machine) ? "PATH" : "LD_LIBRARY_PATH",
+                            path::parent(other->path)));
   }
   return finding.fix(subject.install(first.name));
 }
 
-Finding runtime_too_old(const Machine& machine, const LinkedLibrary& library, const LibraryFile& picked,
-                        const LinkSubject& subject) {
-  Finding finding(Cause::cxx_abi_mismatch, formatted("{} needs a newer {} than it finds", subject.name, library.name));
-  finding.because(formatted("{} needs {}", library.needed_by, join(library.missing_versions, ", ")));
+Finding runtime_too_old(const Machine& machine, const LinkedLibrary& library,
+                        const LibraryFile& picked, const LinkSubject& subject) {
+  Finding finding(Cause::cxx_abi_mismatch,
+                  formatted("{} needs a newer {} than it finds", subject.name, library.name));
+  finding.because(
+      formatted("{} needs {}", library.needed_by, join(library.missing_versions, ", ")));
   blame_library(finding, picked, "one without that");
   if (!library.name.starts_with("libstdc++") && !library.name.starts_with("libgcc")) {
     return finding.fix(
-        advise("It was built on a newer system, and glibc can't be upgraded alone. Build it here, or use a build for "
-               "an older system or a container."));
+        advise("It was built on a newer system, and glibc can't be upgraded alone. Build it here, "
+               "or use a build for an older system or a container."));
   }
   const auto& session = machine.or_empty<Session>();
   if (!library.other_with_versions.empty()) {
@@ -70,18 +78,20 @@ Finding runtime_too_old(const Machine& machine, const LinkedLibrary& library, co
     if (comes_from_variable(picked)) finding.fix(stop_loading(machine, picked, "the old library"));
     // An RPATH outranks LD_LIBRARY_PATH, and only a preload outranks an RPATH.
     finding.fix(picked.origin == LibraryOrigin::rpath
-                    ? put_first(session, "Load the newer one first.", "LD_PRELOAD", library.other_with_versions)
+                    ? put_first(session, "Load the newer one first.", "LD_PRELOAD",
+                                library.other_with_versions)
                     : put_first(session, "Put the newer one's folder first.", "LD_LIBRARY_PATH",
                                 path::parent(library.other_with_versions)));
   }
-  return finding.fix(
-      session.is_set("CONDA_PREFIX")
-          ? advise("Install a newer one into this environment.", {"conda install -c conda-forge libstdcxx-ng"})
-          : advise("Build it again with this system's compiler, or load the libstdc++ of the compiler that built it."));
+  return finding.fix(session.is_set("CONDA_PREFIX")
+                         ? advise("Install a newer one into this environment.",
+                                  {"conda install -c conda-forge libstdcxx-ng"})
+                         : advise("Build it again with this system's compiler, or load the "
+                                  "libstdc++ of the compiler that built it."));
 }
 
-std::optional<Finding> wrong_copy(const Machine& machine, const LinkedLibrary& library, const LibraryFile& picked,
-                                  const LinkSubject& subject) {
+std::optional<Finding> wrong_copy(const Machine& machine, const LinkedLibrary& library,
+                                  const LibraryFile& picked, const LinkSubject& subject) {
   const bool lacks = !library.missing_symbols.empty() || !library.missing_versions.empty();
   const auto* own = first_where(library.others, [&](const LibraryFile& file) {
     return subject.own_version && !subject.own_version(file).empty();
@@ -89,67 +99,85 @@ std::optional<Finding> wrong_copy(const Machine& machine, const LinkedLibrary& l
   const bool hides_own = own != nullptr && comes_from_variable(picked);
   const bool version_known = contains(picked.version, ".");
   // A newer copy of the same major version is made to serve.
-  const bool older =
-      hides_own && version_known && Version::parse(picked.version) < Version::parse(subject.own_version(*own));
+  const bool older = hides_own && version_known &&
+                     Version::parse(picked.version) < Version::parse(subject.own_version(*own));
   if (!lacks && !older) return std::nullopt;
 
-  Finding finding(Cause::library_version_conflict,
-                  formatted("{} gets an older {} than it was built for", subject.name, library.name));
+  Finding finding(
+      Cause::library_version_conflict,
+      formatted("{} gets an older {} than it was built for", subject.name, library.name));
   blame_library(finding, picked, version_known ? "version " + picked.version : "another copy");
   if (own != nullptr)
-    finding.because(formatted("it hides the package's own, version {}: {}", subject.own_version(*own), own->path));
+    finding.because(formatted("it hides the package's own, version {}: {}",
+                              subject.own_version(*own), own->path));
   if (lacks)
-    finding.because(
-        formatted("{} needs {}, which that copy lacks", library.needed_by,
-                  (library.missing_symbols.empty() ? library.missing_versions : library.missing_symbols).front()));
+    finding.because(formatted(
+        "{} needs {}, which that copy lacks", library.needed_by,
+        (library.missing_symbols.empty() ? library.missing_versions : library.missing_symbols)
+            .front()));
   // The frameworks refuse an older cuDNN at run time; other libraries often work.
   if (!lacks)
-    finding.as(Confidence::likely).as(library.name.starts_with("libcudnn") ? Severity::error : Severity::warning);
+    finding.as(Confidence::likely)
+        .as(library.name.starts_with("libcudnn") ? Severity::error : Severity::warning);
   if (comes_from_variable(picked)) finding.fix(stop_loading(machine, picked, "the older copy"));
-  return own != nullptr && comes_from_variable(picked) ? finding : finding.fix(subject.install(library.name));
+  return own != nullptr && comes_from_variable(picked) ? finding
+                                                       : finding.fix(subject.install(library.name));
 }
 
-Finding driver_calls_missing(const LinkSubject& subject, const Strings& calls, const LibraryFile* driver) {
-  Finding finding(Cause::driver_symbol_missing,
-                  formatted("{} calls {}, {}", subject.name, calls.front(),
-                            driver != nullptr ? "which this driver lacks" : "but is not linked to the driver"));
+Finding driver_calls_missing(const LinkSubject& subject, const Strings& calls,
+                             const LibraryFile* driver) {
+  Finding finding(
+      Cause::driver_symbol_missing,
+      formatted("{} calls {}, {}", subject.name, calls.front(),
+                driver != nullptr ? "which this driver lacks" : "but is not linked to the driver"));
   finding.about(SubjectKind::file, driver != nullptr ? driver->path : subject.name)
       .because("undefined: " + join(calls, ", "));
-  return finding.fix(advise(driver != nullptr ? "It was built with headers newer than the driver. Upgrade the driver, "
-                                                "or build it again with a toolkit no newer than the driver."
-                                              : "Build it again with -lcuda. On a machine without a driver, put the "
-                                                "toolkit's stubs folder on LIBRARY_PATH for that."));
+  return finding.fix(advise(
+      driver != nullptr ? "It was built with headers newer than the driver. Upgrade the driver, or "
+                          "build it again with a toolkit no newer than the driver."
+                        : "Build it again with -lcuda. On a machine without a driver, put the "
+                          "toolkit's stubs folder on LIBRARY_PATH for that."));
 }
 
 }  // namespace
 
 std::optional<Fix> get_windows_library(const std::string& name) {
-  if (!starts_with_any(name, {"msvcp140", "vcruntime140", "vcomp140", "concrt140"})) return std::nullopt;
-  return advise("Install Microsoft's Visual C++ runtime.", {"winget install Microsoft.VCRedist.2015+.x64"});
+  if (!starts_with_any(name, {"msvcp140", "vcruntime140", "vcomp140", "concrt140"}))
+    return std::nullopt;
+  return advise("Install Microsoft's Visual C++ runtime.",
+                {"winget install Microsoft.VCRedist.2015+.x64"});
 }
 
-std::optional<Finding> driver_dll_fault(const DriverScene& scene, const Linkage& linkage, const std::string& file) {
-  const auto* driver =
-      first_where(linkage.libraries, [](const LinkedLibrary& library) { return library.name == "nvcuda.dll"; });
-  if (driver == nullptr || (driver->picked && driver->picked->state == LibraryState::usable)) return std::nullopt;
-  const auto* foreign =
-      first_where(driver->others, [](const LibraryFile& other) { return other.state == LibraryState::other_cpu; });
+std::optional<Finding> driver_dll_fault(const DriverFacts& facts, const Linkage& linkage,
+                                        const std::string& file) {
+  const auto* driver = first_where(
+      linkage.libraries, [](const LinkedLibrary& library) { return library.name == "nvcuda.dll"; });
+  if (driver == nullptr || (driver->picked && driver->picked->state == LibraryState::usable))
+    return std::nullopt;
+  const auto* foreign = first_where(driver->others, [](const LibraryFile& other) {
+    return other.state == LibraryState::other_cpu;
+  });
   return Finding(foreign != nullptr ? Cause::bitness_mismatch : Cause::driver_library_missing,
                  formatted("{} can't be loaded: it needs the driver library, nvcuda.dll", file))
       .about(SubjectKind::file, driver->name)
-      .because(formatted("{} imports nvcuda.dll, which NVIDIA's display driver puts in System32", driver->needed_by))
-      .because(foreign != nullptr ? formatted("{} is {}", foreign->path, foreign->kind)
-                                  : (driver->picked ? driver->picked->path + " is damaged" : "it is not there"))
-      .fix(install_driver(scene));
+      .because(formatted("{} imports nvcuda.dll, which NVIDIA's display driver puts in System32",
+                         driver->needed_by))
+      .because(foreign != nullptr
+                   ? formatted("{} is {}", foreign->path, foreign->kind)
+                   : (driver->picked ? driver->picked->path + " is damaged" : "it is not there"))
+      .fix(install_driver(facts));
 }
 
-std::vector<Finding> linkage_faults(const Machine& machine, const Linkage& linkage, const LinkSubject& subject) {
+std::vector<Finding> linkage_faults(const Machine& machine, const Linkage& linkage,
+                                    const LinkSubject& subject) {
   std::vector<Finding> findings;
   std::vector<const LinkedLibrary*> missing;
   for (const LinkedLibrary& library : linkage.libraries) {
     if (starts_with_any(library.name, {"libcuda.so", "libnvidia-", "nvcuda.dll", "nvml.dll"})) {
-      if (library.picked && !library.missing_symbols.empty() && !contains(library.picked->real_path, "/stubs/")) {
-        findings.push_back(driver_calls_missing(subject, library.missing_symbols, &*library.picked));
+      if (library.picked && !library.missing_symbols.empty() &&
+          !contains(library.picked->real_path, "/stubs/")) {
+        findings.push_back(
+            driver_calls_missing(subject, library.missing_symbols, &*library.picked));
       }
     } else if (!library.picked || library.picked->state != LibraryState::usable) {
       missing.push_back(&library);
@@ -160,7 +188,8 @@ std::vector<Finding> linkage_faults(const Machine& machine, const Linkage& linka
       findings.push_back(runtime_too_old(machine, library, *library.picked, subject));
     }
   }
-  if (!missing.empty()) findings.push_back(unfound(machine, missing, subject, linkage.path_ignored));
+  if (!missing.empty())
+    findings.push_back(unfound(machine, missing, subject, linkage.path_ignored));
   if (missing.empty() && !linkage.unlinked_driver_calls.empty())
     findings.push_back(driver_calls_missing(subject, linkage.unlinked_driver_calls, nullptr));
   return findings;

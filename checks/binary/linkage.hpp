@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "checks/advice/fixes.hpp"
-#include "facts/linkage.hpp"
+#include "checks/fixes/fixes.hpp"
+#include "model/facts/linkage.hpp"
 
 namespace doctor::checks {
 
@@ -12,16 +12,19 @@ struct LinkSubject {
   std::string name;
   /// How to get a library that is nowhere on the machine.
   std::function<Fix(const std::string& library)> install;
-  /// The version of the package's own copy of a library; empty where it brought none or that is not known.
+  /// The version of the package's own copy of a library; empty where it brought none or that is not
+  /// known.
   std::function<std::string(const LibraryFile&)> own_version;
 };
 
 /// How to get a DLL that a Python package's own reinstall would not bring.
 std::optional<Fix> get_windows_library(const std::string& name);
 /// For a Windows file that imports nvcuda.dll, which keeps it from loading at all.
-std::optional<Finding> driver_dll_fault(const DriverScene& scene, const Linkage& linkage, const std::string& file);
+std::optional<Finding> driver_dll_fault(const DriverFacts& facts, const Linkage& linkage,
+                                        const std::string& file);
 
 /// The faults in what the loader would do. A missing or stub driver is the driver checks' business.
-std::vector<Finding> linkage_faults(const Machine& machine, const Linkage& linkage, const LinkSubject& subject);
+std::vector<Finding> linkage_faults(const Machine& machine, const Linkage& linkage,
+                                    const LinkSubject& subject);
 
 }  // namespace doctor::checks

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "checks/scenes.hpp"
+#include "checks/facts.hpp"
 #include "model/verdict.hpp"
 
 namespace doctor::checks {
@@ -14,12 +14,13 @@ std::string gpu_name(const Device& device);
 /// What a finding's subjects call the GPU.
 std::string gpu_id(const Device& device);
 
-/// What a failed driver call shows by itself: a hang, a crash, a missing function, a hardware error, or a symptom
-/// for other checks to explain. A call that the deadline merely cut short gives no finding.
-Verdict judge_failure(const CallFailure& failure, const DriverApi& driver, const Device* device = nullptr);
-/// Adds one GPU's verdict to that for all of them. The same fault on several GPUs stays one finding.
+/// What a failed driver call shows by itself: a hang, a crash, a missing function, a hardware
+/// error, or a symptom for other checks to explain. A call that the deadline merely cut short gives
+/// no finding.
+Verdict judge_failure(const CallFailure& failure, const DriverApi& driver,
+                      const Device* device = nullptr);
+/// Adds one GPU's verdict to that for all of them. The same fault on several GPUs stays one
+/// finding.
 void add_gpu_verdict(Verdict& all, const Verdict& one);
-
-Fix replace_or_reset_gpu(const std::string& gpu);
 
 }  // namespace doctor::checks

@@ -1,55 +1,62 @@
-#include "checks/advice/distribution.hpp"
 #include "checks/binary/linkage.hpp"
-#include "checks/python/scene.hpp"
+#include "checks/fixes/distribution.hpp"
+#include "checks/python/python_facts.hpp"
 #include "checks/rules.hpp"
 
 namespace doctor::checks {
 namespace {
 
-const Distribution* wheel_with(const PythonPackages& packages, std::string_view library, const GpuPackage& package) {
+const Distribution* wheel_with(const PythonPackages& packages, std::string_view library,
+                               const GpuPackage& package) {
   const std::string stem = formatted("nvidia-{}", knowledge::wheel_of_library(library));
-  const Distribution* for_major = packages.named(formatted("{}-cu{}", stem, package.cuda.value_or(Version{}).major));
+  const Distribution* for_major =
+      packages.named(formatted("{}-cu{}", stem, package.cuda.value_or(Version{}).major));
   return for_major != nullptr ? for_major : packages.named(stem);
 }
 
-Fix get_library(const PythonScene& scene, const GpuPackage& package, const std::string& library) {
+Fix get_library(const PythonFacts& facts, const GpuPackage& package, const std::string& library) {
   if (auto fix = get_windows_library(library)) return *fix;
   const std::string_view wheel = knowledge::wheel_of_library(library);
   if (wheel.empty() || !package.cuda || package.framework == Framework::pycuda)
-    return reinstall(scene, package.distribution);
+    return reinstall(facts, package.distribution);
   const int major = package.cuda->major;
   if (package.distribution.installer == "conda") {
     const bool own_name = is_one_of(wheel, {"cudnn", "nccl", "cuda-nvrtc"});
-    return conda_install(scene, "Install it into this environment.",
-                         formatted("{} cuda-version={}", own_name ? wheel : "cuda-libraries", major),
-                         scene.or_empty<Interpreter>().prefix);
+    return conda_install(
+        facts, "Install it into this environment.",
+        formatted("{} cuda-version={}", own_name ? wheel : "cuda-libraries", major),
+        facts.or_empty<Interpreter>().prefix);
   }
   // These name their libraries as dependencies, in the versions that they were built with.
   if (package.framework == Framework::torch || package.framework == Framework::jax ||
       package.framework == Framework::tensorflow)
-    return install_fitting_build(scene, package);
+    return install_fitting_build(facts, package);
   // From CUDA 13 on, the toolkit's own wheels have no suffix.
   const bool suffixed = major < 13 || is_one_of(wheel, {"cudnn", "nccl", "cusparselt", "nvshmem"});
   const bool follows_cuda = is_one_of(wheel, {"cuda-runtime", "cuda-nvrtc", "cublas", "nvjitlink"});
   return install_modules(
-      scene, "Install NVIDIA's wheel of that library. Then run cuda-doctor again.",
-      word(scene, formatted("nvidia-{}{}", wheel,
-                            suffixed ? formatted("-cu{}", major) : (follows_cuda ? formatted("=={}.*", major) : ""))));
+      facts, "Install NVIDIA's wheel of that library. Then run cuda-doctor again.",
+      word(facts, formatted("nvidia-{}{}", wheel,
+                            suffixed ? formatted("-cu{}", major)
+                                     : (follows_cuda ? formatted("=={}.*", major) : ""))));
 }
 
 }  // namespace
 
-Verdict python_libraries(const PythonScene& scene, const PythonPackages& packages) {
+Verdict python_libraries(const PythonFacts& facts, const PythonPackages& packages) {
   if (packages.gpu_packages.empty()) return skip("not checked: no GPU package");
   Verdict verdict = pass("each package finds the libraries that it was built for");
   for (const GpuPackage& package : packages.gpu_packages) {
     const LinkSubject subject{
-        package_name(package), [&](const std::string& library) { return get_library(scene, package, library); },
+        package_name(package),
+        [&](const std::string& library) { return get_library(facts, package, library); },
         [&](const LibraryFile& file) {
           const Distribution* wheel = wheel_with(packages, path::name(file.path), package);
-          return wheel != nullptr && path::is_inside(file.path, wheel->folder) ? wheel->version : "";
+          return wheel != nullptr && path::is_inside(file.path, wheel->folder) ? wheel->version
+                                                                               : "";
         }};
-    for (const Finding& finding : linkage_faults(scene, package.linkage, subject)) verdict.with(finding);
+    for (const Finding& finding : linkage_faults(facts, package.linkage, subject))
+      verdict.with(finding);
   }
   return verdict;
 }

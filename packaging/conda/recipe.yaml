@@ -37,7 +37,7 @@ tests:
       - cuda-doctor list checks
 
 about:
-  summary: Tells you why CUDA does not work, and how to mend it
+  summary: Tells you why CUDA does not work, and how to fix it
   license: MIT
   license_file:
     - LICENSE

@@ -1,8 +1,8 @@
 #include "engine/comparison.hpp"
 
-#include "base/lists.hpp"
-#include "base/path.hpp"
-#include "facts/all.hpp"
+#include "model/facts/all.hpp"
+#include "util/lists.hpp"
+#include "util/path.hpp"
 
 namespace doctor::engine {
 namespace {
@@ -16,12 +16,15 @@ void add_driver_traits(const Facts& facts, Traits& traits) {
     traits.emplace_back("driver library", picked != nullptr ? picked->real_path : "");
   }
   if (const auto* module = facts.find<KernelModule>()) {
-    traits.emplace_back("kernel module", module->loaded ? std::string(trim("nvidia " + module->version)) : "");
+    traits.emplace_back("kernel module",
+                        module->loaded ? std::string(trim("nvidia " + module->version)) : "");
   }
   if (const auto* driver = facts.find<DriverApi>()) {
-    traits.emplace_back("driver's CUDA version", driver->cuda_version ? driver->cuda_version->str() : "");
+    traits.emplace_back("driver's CUDA version",
+                        driver->cuda_version ? driver->cuda_version->str() : "");
     Strings gpus;
-    for (const Device& device : driver->devices) gpus.push_back(formatted("{} (sm_{})", device.name, device.sm));
+    for (const Device& device : driver->devices)
+      gpus.push_back(formatted("{} (sm_{})", device.name, device.sm));
     traits.emplace_back("GPUs", join(gpus, ", "));
   }
   if (const auto* bus = facts.find<PciBus>())
@@ -37,14 +40,17 @@ void add_driver_traits(const Facts& facts, Traits& traits) {
 void add_build_traits(const Facts& facts, Traits& traits) {
   if (const auto* toolkits = facts.find<Toolkits>()) {
     const Toolkit* active = toolkits->active();
-    traits.emplace_back("toolkit", active == nullptr
-                                       ? ""
-                                       : formatted("CUDA {} in {}", active->version.value_or(Version{}), active->root));
+    traits.emplace_back(
+        "toolkit",
+        active == nullptr
+            ? ""
+            : formatted("CUDA {} in {}", active->version.value_or(Version{}), active->root));
   }
   if (const auto* host = facts.find<HostCompiler>()) {
-    traits.emplace_back("host compiler", host->compiler ? formatted("{} {}, {}", host->compiler->family,
-                                                                    host->compiler->version, host->compiler->path)
-                                                        : "");
+    traits.emplace_back("host compiler",
+                        host->compiler ? formatted("{} {}, {}", host->compiler->family,
+                                                   host->compiler->version, host->compiler->path)
+                                       : "");
   }
 }
 
@@ -74,9 +80,12 @@ void add_variables(const Session& session, const Session& other, Traits& traits)
   }
   for (const std::string& name : names) {
     traits.emplace_back(name,
-                        !session.is_set(name) ? "" : (session.value(name).empty() ? "(empty)" : session.value(name)));
+                        !session.is_set(name)
+                            ? ""
+                            : (session.value(name).empty() ? "(empty)" : session.value(name)));
   }
-  traits.emplace_back("ulimit -v", session.address_limit ? byte_size(*session.address_limit) : "unlimited");
+  traits.emplace_back("ulimit -v",
+                      session.address_limit ? byte_size(*session.address_limit) : "unlimited");
 }
 
 Traits traits_of(const Report& report, const Report& other) {
@@ -85,8 +94,8 @@ Traits traits_of(const Report& report, const Report& other) {
   add_driver_traits(facts, traits);
   if (const auto* platform = facts.find<Platform>()) {
     traits.emplace_back("kernel", platform->kernel);
-    traits.emplace_back(
-        "system", formatted("{} {} {}", platform->distribution, platform->distribution_version, platform->native.cpu));
+    traits.emplace_back("system", formatted("{} {} {}", platform->distribution,
+                                            platform->distribution_version, platform->native.cpu));
     traits.emplace_back("container", name_of(platform->container));
   }
   add_build_traits(facts, traits);
@@ -94,8 +103,9 @@ Traits traits_of(const Report& report, const Report& other) {
   if (const auto* session = facts.find<Session>())
     add_variables(*session, other.record.facts.get<Session>().value_or({}), traits);
   for (const InspectedFile& file : report.files.value_or(std::vector<InspectedFile>{})) {
-    traits.emplace_back("code in " + path::name(file.path),
-                        formatted("{} {} ({})", join(file.cubins, " "), join(file.ptx, " "), file.reason));
+    traits.emplace_back(
+        "code in " + path::name(file.path),
+        formatted("{} {} ({})", join(file.cubins, " "), join(file.ptx, " "), file.reason));
   }
   return traits;
 }
@@ -117,24 +127,28 @@ void narrow_to_entries(Difference& difference) {
 std::vector<const Finding*> findings_only_in(const Report& report, const Report& other) {
   std::vector<const Finding*> only;
   for (const Finding& finding : report.findings) {
-    const bool shared = any_where(
-        other.findings, [&](const Finding& f) { return f.cause == finding.cause && f.severity == finding.severity; });
+    const bool shared = std::ranges::any_of(other.findings, [&](const Finding& f) {
+      return f.cause == finding.cause && f.severity == finding.severity;
+    });
     if (!shared && finding.severity != Severity::note) only.push_back(&finding);
   }
   return only;
 }
 
 // 2 where a changed finding blames the trait, 1 where its evidence mentions a value of it.
-int suspicion(const std::string& what, const Difference& difference, const std::vector<const Finding*>& changed) {
+int suspicion(const std::string& what, const Difference& difference,
+              const std::vector<const Finding*>& changed) {
   int level = 0;
   for (const Finding* finding : changed) {
-    if (any_where(finding->subjects,
-                  [&](const Subject& subject) { return subject.id == what || "package " + subject.id == what; }))
+    if (std::ranges::any_of(finding->subjects, [&](const Subject& subject) {
+          return subject.id == what || "package " + subject.id == what;
+        }))
       return 2;
     const std::string evidence = join(finding->evidence, "\n");
     for (const std::string& value : {difference.a, difference.b}) {
       const std::string version = dotted_number_in(value);
-      if ((value.size() > 3 && contains(evidence, value)) || (!version.empty() && contains(evidence, version)))
+      if ((value.size() > 3 && contains(evidence, value)) ||
+          (!version.empty() && contains(evidence, version)))
         level = 1;
     }
   }
@@ -161,7 +175,8 @@ std::vector<Difference> compare(const Report& a, const Report& b) {
     if (what.ends_with("PATH")) narrow_to_entries(difference);
     ranked.emplace_back(level, difference);
   }
-  std::stable_sort(ranked.begin(), ranked.end(), [](const auto& x, const auto& y) { return x.first > y.first; });
+  std::stable_sort(ranked.begin(), ranked.end(),
+                   [](const auto& x, const auto& y) { return x.first > y.first; });
 
   std::vector<Difference> differences;
   for (auto& [level, difference] : ranked) {
@@ -172,9 +187,11 @@ std::vector<Difference> compare(const Report& a, const Report& b) {
   std::vector<Difference> verdicts;
   verdicts.reserve(changed.size() + 1);
   for (const Finding* finding : appeared)
-    verdicts.push_back({formatted("{} {}", finding->severity, finding->cause), "", finding->summary});
+    verdicts.push_back(
+        {formatted("{} {}", finding->severity, finding->cause), "", finding->summary});
   for (const Finding* finding : gone)
-    verdicts.push_back({formatted("{} {}", finding->severity, finding->cause), finding->summary, ""});
+    verdicts.push_back(
+        {formatted("{} {}", finding->severity, finding->cause), finding->summary, ""});
   if (a.status != b.status) verdicts.push_back({"status", name_of(a.status), name_of(b.status)});
   differences.insert(differences.begin() + after_culprits, verdicts.begin(), verdicts.end());
   return differences;

@@ -3,7 +3,7 @@
 #include <list>
 #include <map>
 
-#include "base/lists.hpp"
+#include "util/lists.hpp"
 
 namespace doctor::engine {
 namespace {
@@ -13,15 +13,16 @@ using checks::Check;
 struct Outcome {
   Verdict verdict;
   std::vector<RootCause*> causes;  ///< Those that this check found, or is blocked or explained by.
-  const Check* blocker =
-      nullptr;  ///< The check at the start of the trouble, where this one gives nothing to go on from.
+  const Check* blocker = nullptr;  ///< The check at the start of the trouble, where this one gives
+                                   ///< nothing to go on from.
 };
 
 // One GPU's fault explains nothing on another.
 bool concerns_same_gpu(const Finding& symptom, const Finding& cause) {
   const auto is_gpu = [](const Subject& subject) { return subject.kind == SubjectKind::gpu; };
   const Subject* gpu = first_where(symptom.subjects, is_gpu);
-  return gpu == nullptr || !any_where(cause.subjects, is_gpu) || has(cause.subjects, *gpu);
+  return gpu == nullptr || !std::ranges::any_of(cause.subjects, is_gpu) ||
+         has(cause.subjects, *gpu);
 }
 
 // A busy GPU is only a warning, and still the reason why a kernel did not run.
@@ -46,7 +47,8 @@ class Judge {
       if (before.blocker == nullptr) continue;
       std::vector<RootCause*> causes = before.causes;
       std::erase_if(causes, [](const RootCause* cause) { return !can_explain(cause->finding); });
-      const std::string_view lacking = before.blocker->provides.empty() ? earlier->provides : before.blocker->provides;
+      const std::string_view lacking =
+          before.blocker->provides.empty() ? earlier->provides : before.blocker->provides;
       return {skip("not checked: needs {}", lacking), causes, before.blocker};
     }
     Outcome outcome{check.judge(facts_)};
@@ -60,7 +62,8 @@ class Judge {
       outcome.causes.push_back(keep(check, finding));
     }
     if (outcome.verdict.status == CheckStatus::fail && !own_failure) take_explanation(outcome);
-    if (outcome.verdict.status == CheckStatus::fail || outcome.verdict.status == CheckStatus::warn) {
+    if (outcome.verdict.status == CheckStatus::fail ||
+        outcome.verdict.status == CheckStatus::warn) {
       for (RootCause* cause : outcome.causes) add_once(cause->failed_checks, std::string(check.id));
     }
     return outcome;
@@ -82,18 +85,22 @@ class Judge {
   }
 
   static void take_explanation(Outcome& outcome) {
-    const auto* error =
-        first_where(outcome.causes, [](const RootCause* cause) { return cause->finding.severity == Severity::error; });
+    const auto* error = first_where(outcome.causes, [](const RootCause* cause) {
+      return cause->finding.severity == Severity::error;
+    });
     outcome.verdict.summary = (error != nullptr ? *error : outcome.causes.front())->finding.summary;
     if (error == nullptr)
-      outcome.verdict.status = outcome.verdict.partly_passed ? CheckStatus::warn : CheckStatus::error;
+      outcome.verdict.status =
+          outcome.verdict.partly_passed ? CheckStatus::warn : CheckStatus::error;
   }
 
   RootCause* keep(const Check& check, const Finding& finding) {
-    auto* same = first_where(causes_, [&](const RootCause& cause) { return cause.finding.same_fault(finding); });
+    auto* same = first_where(
+        causes_, [&](const RootCause& cause) { return cause.finding.same_fault(finding); });
     if (same == nullptr) return &causes_.emplace_back(RootCause{finding, {check.scope}});
     add_once(same->scopes, check.scope);
-    // One GPU's fault can show in several checks: the gravest words stand, with the evidence of all.
+    // One GPU's fault can show in several checks: the gravest words stand, with the evidence of
+    // all.
     Finding merged = finding.severity < same->finding.severity ? finding : same->finding;
     for (const Finding* each : {&std::as_const(same->finding), &finding}) {
       for (const std::string& line : each->evidence) merged.because(line);
@@ -120,12 +127,14 @@ std::int64_t duration_of(const Check& check, const Facts& facts) {
 }  // namespace
 
 CheckStatus Diagnosis::status_of(std::string_view id) const {
-  const auto* result = first_where(checks, [&](const CheckResult& check) { return check.id == id; });
+  const auto* result =
+      first_where(checks, [&](const CheckResult& check) { return check.id == id; });
   return result != nullptr ? result->status : CheckStatus::skip;
 }
 
 const RootCause* Diagnosis::find(const Finding& finding) const {
-  return first_where(causes, [&](const RootCause& cause) { return cause.finding.same_fault(finding); });
+  return first_where(causes,
+                     [&](const RootCause& cause) { return cause.finding.same_fault(finding); });
 }
 
 Diagnosis diagnose(const Facts& facts, const CheckList& selected) {
@@ -140,12 +149,14 @@ Diagnosis diagnose(const Facts& facts, const CheckList& selected) {
   Diagnosis diagnosis;
   for (const Check& check : checks::all_checks()) {
     const Verdict& verdict = judge.outcome_of(check).verdict;
-    diagnosis.checks.push_back({std::string(check.id), verdict.status, verdict.summary, duration_of(check, facts)});
+    diagnosis.checks.push_back(
+        {std::string(check.id), verdict.status, verdict.summary, duration_of(check, facts)});
   }
   for (const RootCause* cause : causes) diagnosis.causes.push_back(*cause);
-  std::stable_sort(diagnosis.causes.begin(), diagnosis.causes.end(), [](const RootCause& a, const RootCause& b) {
-    return enum_named<Cause>(a.finding.cause) < enum_named<Cause>(b.finding.cause);
-  });
+  std::stable_sort(diagnosis.causes.begin(), diagnosis.causes.end(),
+                   [](const RootCause& a, const RootCause& b) {
+                     return enum_named<Cause>(a.finding.cause) < enum_named<Cause>(b.finding.cause);
+                   });
   return diagnosis;
 }
 

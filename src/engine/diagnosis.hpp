@@ -8,14 +8,16 @@
 namespace doctor::engine {
 
 struct RootCause {
-  Finding finding;  ///< With the severity that its check gave it, whether or not its capability is needed.
+  Finding finding;  ///< With the severity that its check gave it, whether or not its capability is
+                    ///< needed.
   std::vector<checks::Scope> scopes;  ///< Of the checks that found it.
-  Strings failed_checks;  ///< Those of the finding's checks that failed or warned, not those that were only blocked.
+  Keywords failed_checks;  ///< Those of the finding's checks that failed or warned, not those that
+                           ///< were only blocked.
 };
 
 struct Diagnosis {
   std::vector<CheckResult> checks;
-  std::vector<RootCause> causes;  ///< The one to mend first on top.
+  std::vector<RootCause> causes;  ///< The one to fix first on top.
 
   /// `skip` for a check that was not judged.
   CheckStatus status_of(std::string_view id) const;

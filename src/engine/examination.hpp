@@ -2,9 +2,9 @@
 
 #include <functional>
 
-#include "base/deadline.hpp"
-#include "facts/request.hpp"
+#include "model/facts/request.hpp"
 #include "model/report.hpp"
+#include "util/deadline.hpp"
 
 namespace doctor::engine {
 

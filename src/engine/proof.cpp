@@ -1,8 +1,8 @@
 #include "engine/proof.hpp"
 
-#include "base/lists.hpp"
-#include "checks/scenes.hpp"
-#include "facts/machine.hpp"
+#include "checks/facts.hpp"
+#include "model/facts/machine.hpp"
+#include "util/lists.hpp"
 
 namespace doctor::engine {
 namespace {
@@ -17,21 +17,22 @@ struct State {
 };
 
 bool has_fix_to_try(const Finding& finding) {
-  return any_where(finding.fixes, [](const Fix& fix) { return !fix.change().empty(); });
+  return std::ranges::any_of(finding.fixes, [](const Fix& fix) { return !fix.change().empty(); });
 }
 
 class Prover {
  public:
-  Prover(const Facts& facts, const CheckList& selected, const Diagnosis& first, const TrialSource& trial)
+  Prover(const Facts& facts, const CheckList& selected, const Diagnosis& first,
+         const TrialSource& trial)
       : base_(facts), selected_(selected), trial_(trial), state_{{}, facts, first} {}
 
   Proof run() {
     // A healthy machine pays nothing: a note alone is not worth a trial.
-    const bool unwell = any_where(state_.diagnosis.causes, [](const RootCause& cause) {
+    const bool unwell = std::ranges::any_of(state_.diagnosis.causes, [](const RootCause& cause) {
       return cause.finding.severity != Severity::note && !cause.finding.only_if_needed;
     });
     take_new_causes(0);
-    for (std::size_t i = 0; unwell && i < entries_.size(); ++i) mend(i);
+    for (std::size_t i = 0; unwell && i < entries_.size(); ++i) try_fixes(i);
     Proof proof;
     for (Entry& entry : entries_) {
       if (settle(entry)) proof.causes.push_back(entry.cause);
@@ -50,7 +51,9 @@ class Prover {
   // What a fix uncovers comes right after it, in the report and in the trials.
   void take_new_causes(std::size_t place) {
     for (const RootCause& cause : state_.diagnosis.causes) {
-      if (any_where(entries_, [&](const Entry& entry) { return entry.cause.finding.same_fault(cause.finding); }))
+      if (std::ranges::any_of(entries_, [&](const Entry& entry) {
+            return entry.cause.finding.same_fault(cause.finding);
+          }))
         continue;
       Entry fresh{cause};
       spell_commands(fresh.cause.finding, state_.facts);
@@ -62,7 +65,8 @@ class Prover {
         *reworded = fresh;
         continue;
       }
-      if (!state_.change.empty()) fresh.cause.finding.because("this shows only once the fixes above are made");
+      if (!state_.change.empty())
+        fresh.cause.finding.because("this shows only once the fixes above are made");
       entries_.insert(entries_.begin() + static_cast<std::ptrdiff_t>(place++), fresh);
     }
   }
@@ -71,19 +75,21 @@ class Prover {
     return !entry.applied && state_.diagnosis.find(entry.cause.finding) == nullptr;
   }
 
-  bool all_pass(const Strings& checks) const {
+  bool all_pass(const Keywords& checks) const {
     return std::ranges::all_of(checks, [&](const std::string& id) {
-      return state_.diagnosis.status_of(id) == CheckStatus::pass || state_.diagnosis.status_of(id) == CheckStatus::warn;
+      return state_.diagnosis.status_of(id) == CheckStatus::pass ||
+             state_.diagnosis.status_of(id) == CheckStatus::warn;
     });
   }
 
-  // A later fault that this entry's fix mended too had the same root, and its own fix could undo this one.
-  void absorb_mended(std::size_t index) {
+  // A later fault that this entry's fix solved too had the same root, and its own fix could undo
+  // this one.
+  void absorb_fixed(std::size_t index) {
     for (std::size_t later = entries_.size(); --later > index;) {
       if (!is_gone(entries_[later]) || !all_pass(entries_[later].cause.failed_checks)) continue;
       RootCause& root = entries_[index].cause;
       const RootCause& consequence = entries_[later].cause;
-      root.finding.because("the same fix mends this: " + consequence.finding.summary);
+      root.finding.because("the same fix solves this: " + consequence.finding.summary);
       root.finding.severity = std::min(root.finding.severity, consequence.finding.severity);
       for (const std::string& id : consequence.finding.checks) add_once(root.finding.checks, id);
       for (const checks::Scope scope : consequence.scopes) add_once(root.scopes, scope);
@@ -91,7 +97,7 @@ class Prover {
     }
   }
 
-  void mend(std::size_t index) {
+  void try_fixes(std::size_t index) {
     // Its fixes are taken from the present state, so that they build on those already applied.
     const RootCause* present = state_.diagnosis.find(entries_[index].cause.finding);
     if (present == nullptr || !has_fix_to_try(present->finding)) return;
@@ -99,28 +105,27 @@ class Prover {
     spell_commands(finding, state_.facts);
     std::vector<Fix>& fixes = entries_[index].cause.finding.fixes;
     fixes.clear();
-    std::optional<State> mended;
+    std::optional<State> fixed;
     for (const Fix& fix : finding.fixes) {
       if (fix.change().empty()) fixes.push_back(fix);
-      if (fix.change().empty() || mended) continue;
+      if (fix.change().empty() || fixed) continue;
       std::optional<State> tried = attempt(fix.change());
       if (!tried) {
         fixes.push_back(fix);
       } else if (helps(*present, *tried)) {
         fixes.insert(fixes.begin(), fix);
-        mended = std::move(tried);
+        fixed = std::move(tried);
       }
     }
     if (fixes.empty())
-      fixes.push_back(
-          {.description =
-               "The usual change of environment was tried, and does not help here. Attach this report to a ticket.",
-           .commands = {"cuda-doctor -o cuda-doctor.json"}});
-    if (!mended) return;
+      fixes.push_back({.description = "The usual change of environment was tried, and does not "
+                                      "help here. Attach this report to a ticket.",
+                       .commands = {"cuda-doctor -o cuda-doctor.json"}});
+    if (!fixed) return;
     entries_[index].applied = true;
-    state_ = std::move(*mended);
+    state_ = std::move(*fixed);
     take_new_causes(index + 1);
-    absorb_mended(index);
+    absorb_fixed(index);
   }
 
   std::optional<State> attempt(const EnvironmentChange& change) {
@@ -132,10 +137,11 @@ class Prover {
     return next;
   }
 
-  // The fault must go, and nothing that passed may fail for a reason that no further fix is known for.
+  // The fault must go, and nothing that passed may fail for a reason that no further fix is known
+  // for.
   bool helps(const RootCause& cause, const State& tried) const {
     if (tried.diagnosis.find(cause.finding) != nullptr) return false;
-    return !any_where(tried.diagnosis.causes, [&](const RootCause& other) {
+    return !std::ranges::any_of(tried.diagnosis.causes, [&](const RootCause& other) {
       if (other.finding.severity != Severity::error || has_fix_to_try(other.finding) ||
           state_.diagnosis.find(other.finding) != nullptr)
         return false;
@@ -146,18 +152,22 @@ class Prover {
     });
   }
 
-  /// Marks the entry's fix by what the last state shows. False where the trials showed its cause to be a wrong guess.
+  /// Marks the entry's fix by what the last state shows. False where the trials showed its cause to
+  /// be a wrong guess.
   bool settle(Entry& entry) const {
     if (!entry.applied) return true;
     const Diagnosis& last = state_.diagnosis;
     Finding& finding = entry.cause.finding;
     Fix& fix = finding.fixes.front();
-    const Strings& failed = entry.cause.failed_checks.empty() ? finding.checks : entry.cause.failed_checks;
+    const Keywords& failed =
+        entry.cause.failed_checks.empty() ? finding.checks : entry.cause.failed_checks;
     fix.verified = all_pass(failed);
     if (!fix.verified) {
       fix.proof = "this fault then goes, but others remain";
       return finding.confidence == Confidence::confirmed ||
-             !any_where(failed, [&](const std::string& id) { return last.status_of(id) == CheckStatus::fail; });
+             !std::ranges::any_of(failed, [&](const std::string& id) {
+               return last.status_of(id) == CheckStatus::fail;
+             });
     }
     finding.confidence = Confidence::confirmed;
     const bool about_running =
@@ -189,7 +199,8 @@ void spell_commands(Finding& finding, const Facts& facts) {
   for (Fix& fix : finding.fixes) {
     // Advice that knows only a GPU can't know that there is no sudo.
     for (std::string& command : fix.commands) {
-      if (checks::on_windows(checks::Machine(facts)) && command.starts_with("sudo ")) command = after(command, " ");
+      if (checks::on_windows(checks::Machine(facts)) && command.starts_with("sudo "))
+        command = after(command, " ");
     }
     if (!fix.commands.empty()) continue;
     for (const auto& [name, value] : fix.environment) {
@@ -199,7 +210,8 @@ void spell_commands(Finding& finding, const Facts& facts) {
   }
 }
 
-Proof prove_fixes(const Facts& facts, const CheckList& selected, const Diagnosis& first, const TrialSource& trial) {
+Proof prove_fixes(const Facts& facts, const CheckList& selected, const Diagnosis& first,
+                  const TrialSource& trial) {
   return Prover(facts, selected, first, trial).run();
 }
 

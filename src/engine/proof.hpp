@@ -7,19 +7,22 @@
 
 namespace doctor::engine {
 
-/// Gives the facts that a change brings about: by trying it, or from a saved trial. None where it can't.
+/// Gives the facts that a change brings about: by trying it, or from a saved trial. None where it
+/// can't.
 using TrialSource = std::function<std::optional<Facts>(const EnvironmentChange&)>;
 
 /// Gives each fix that changes the environment its commands, in the shell that the facts name.
 void spell_commands(Finding& finding, const Facts& facts);
 
 struct Proof {
-  std::vector<RootCause> causes;  ///< With those that were hidden behind others, and without those that were refuted.
+  std::vector<RootCause>
+      causes;  ///< With those that were hidden behind others, and without those that were refuted.
   EnvironmentChange proven;
 };
 
-/// Tries the fixes that only change the environment, one on top of the other, until nothing more changes.
-/// Pure, but for what `trial` does.
-Proof prove_fixes(const Facts& facts, const CheckList& selected, const Diagnosis& first, const TrialSource& trial);
+/// Tries the fixes that only change the environment, one on top of the other, until nothing more
+/// changes. Pure, but for what `trial` does.
+Proof prove_fixes(const Facts& facts, const CheckList& selected, const Diagnosis& first,
+                  const TrialSource& trial);
 
 }  // namespace doctor::engine

@@ -5,20 +5,22 @@
 #include <mutex>
 #include <thread>
 
-#include "base/format.hpp"
 #include "engine/watched_files.hpp"
+#include "util/format.hpp"
 
 namespace doctor::engine {
 namespace {
 
 using probes::Probe;
 
-// Probes that wait for a child stop by themselves at the deadline, and need a moment to say what they saw.
+// Probes that wait for a child stop by themselves at the deadline, and need a moment to say what
+// they saw.
 constexpr Milliseconds grace{350};
 
 // Shared with the probes' threads, which outlive the run where they are stuck.
-struct Board {
-  Board(probes::Context shared_context, Facts known) : context(std::move(shared_context)), facts(std::move(known)) {}
+struct SchedulerState {
+  SchedulerState(probes::Context shared_context, Facts known)
+      : context(std::move(shared_context)), facts(std::move(known)) {}
 
   const probes::Context context;
   std::mutex mutex;
@@ -40,7 +42,8 @@ struct Board {
   std::string unfinished(FactId id) const {
     const std::string stuck = files.stuck_path();
     if (!stuck.empty()) return formatted("the file system did not answer for {}", stuck);
-    return formatted("the deadline came before {} was read", replace_all(fact_keys.at(id), "_", " "));
+    return formatted("the deadline came before {} was read",
+                     replace_all(fact_keys.at(id), "_", " "));
   }
 
   bool is_pending(FactId id) {
@@ -57,25 +60,28 @@ struct Board {
 };
 
 Facts::Slot failed_probe(FactId id, const std::exception& error) {
-  return {nullptr, {Reason::failed, formatted("could not look at {}: {}", fact_keys.at(id), error.what())}};
+  return {nullptr,
+          {Reason::failed, formatted("could not look at {}: {}", fact_keys.at(id), error.what())}};
 }
 
-Facts::Slot observe(Board& board, const Probe& probe) {
-  const Facts inputs =
-      board.wait_for(probe.inputs.required | probe.inputs.optional, board.context.deadline.end() + grace);
+Facts::Slot observe(SchedulerState& state, const Probe& probe) {
+  const Facts inputs = state.wait_for(probe.inputs.required | probe.inputs.optional,
+                                      state.context.deadline.end() + grace);
   if (const Missing* why = first_missing(inputs, probe.inputs.required)) return {nullptr, *why};
   Milliseconds waited{0};
   const auto waiter = [&](FactId id, Milliseconds patience) {
     const auto start = Clock::now();
-    Facts known = board.wait_for(FactMask().set(id), start + std::min(patience, board.context.deadline.left()));
+    Facts known = state.wait_for(FactMask().set(id),
+                                 start + std::min(patience, state.context.deadline.left()));
     waited += Milliseconds(ms_since(start));
     return known;
   };
   const auto start = Clock::now();
   try {
-    const probes::Context& shared = board.context;
-    Facts::Slot slot =
-        probe.run({board.files, shared.environment, shared.deadline, shared.earlier, shared.workers}, inputs, waiter);
+    const probes::Context& shared = state.context;
+    Facts::Slot slot = probe.run(
+        {state.files, shared.environment, shared.deadline, shared.earlier, shared.workers}, inputs,
+        waiter);
     slot.duration_ms = ms_since(start) - waited.count();
     return slot;
   } catch (const std::exception& error) {
@@ -98,23 +104,25 @@ FactMask with_prerequisites(std::span<const Probe> probes, FactMask wanted, cons
 
 }  // namespace
 
-Facts gather(std::span<const Probe> probes, FactMask wanted, const Facts& known, const probes::Context& context) {
-  const auto board = std::make_shared<Board>(context, known);
+Facts gather(std::span<const Probe> probes, FactMask wanted, const Facts& known,
+             const probes::Context& context) {
+  const auto state = std::make_shared<SchedulerState>(context, known);
   const FactMask to_probe = with_prerequisites(probes, wanted, known);
-  board->pending = to_probe;
+  state->pending = to_probe;
   std::map<FactId, std::thread> threads;
   for (const Probe& probe : probes) {
     if (!to_probe[probe.fact]) continue;
     try {
-      threads.emplace(probe.fact, [board, probe] { board->post(probe.fact, observe(*board, probe)); });
+      threads.emplace(probe.fact,
+                      [state, probe] { state->post(probe.fact, observe(*state, probe)); });
     } catch (const std::system_error& error) {
-      board->post(probe.fact, failed_probe(probe.fact, error));
+      state->post(probe.fact, failed_probe(probe.fact, error));
     }
   }
-  Facts facts = board->wait_for(to_probe, context.deadline.end() + grace);
+  Facts facts = state->wait_for(to_probe, context.deadline.end() + grace);
   // A thread that has not answered may be stuck for good.
   for (auto& [id, thread] : threads) {
-    if (board->is_pending(id)) {
+    if (state->is_pending(id)) {
       thread.detach();
     } else {
       thread.join();

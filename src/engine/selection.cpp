@@ -1,12 +1,12 @@
 #include "engine/selection.hpp"
 
-#include "base/error.hpp"
-#include "base/lists.hpp"
+#include "util/error.hpp"
+#include "util/lists.hpp"
 
 namespace doctor::engine {
 namespace {
 
-bool is_named(const checks::Check& check, const Strings& names) {
+bool is_named(const checks::Check& check, const Keywords& names) {
   return has(names, check.id) || has(names, before(check.id, "."));
 }
 
@@ -15,7 +15,8 @@ bool is_named(const checks::Check& check, const Strings& names) {
 CheckList selected_checks(const Request& request) {
   CheckList selected;
   for (const checks::Check& check : checks::all_checks()) {
-    if (request.validation ? !check.level || *check.level > request.validation->level : check.only_in_validate)
+    if (request.validation ? !check.level || *check.level > request.validation->level
+                           : check.only_in_validate)
       continue;
     if (request.quick && check.scope != checks::Scope::run) continue;
     if ((request.only.empty() || is_named(check, request.only)) && !is_named(check, request.skip))
@@ -30,16 +31,18 @@ void validate_selection(const Request& request) {
     known.emplace_back(check.id);
     add_once(known, std::string(before(check.id, ".")));
   }
-  for (const Strings* names : {&request.only, &request.skip}) {
+  for (const Keywords* names : {&request.only, &request.skip}) {
     for (const std::string& name : *names) {
       if (has(known, name)) continue;
-      throw InputError(formatted("there is no check or area named '{}'{}\n'cuda-doctor list checks' shows them all",
-                                 name, suggestion(name, known)));
+      throw InputError(formatted(
+          "there is no check or area named '{}'{}\n'cuda-doctor list checks' shows them all", name,
+          suggestion(name, known)));
     }
   }
   if (request.quick && request.import_packages)
     throw InputError("--quick leaves Python out, so it contradicts --import");
-  if (selected_checks(request).empty()) throw InputError("--only, --skip and --quick leave no check to run");
+  if (selected_checks(request).empty())
+    throw InputError("--only, --skip and --quick leave no check to run");
 }
 
 CheckList checks_named(std::string_view ids) {

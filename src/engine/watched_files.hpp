@@ -3,13 +3,14 @@
 #include <list>
 #include <mutex>
 
-#include "base/deadline.hpp"
-#include "host/files.hpp"
+#include "os/files.hpp"
+#include "util/deadline.hpp"
 
 namespace doctor::engine {
 
-/// Knows which file calls are under way, so that a report can name the path that a dead file system holds up.
-class WatchedFiles final : public host::Files {
+/// Knows which file calls are under way, so that a report can name the path that a dead file system
+/// holds up.
+class WatchedFiles final : public os::Files {
   template <class Call>
   auto watch(const std::string& path, Call call) const {
     std::unique_lock lock(mutex_);
@@ -22,7 +23,7 @@ class WatchedFiles final : public host::Files {
   }
 
  public:
-  explicit WatchedFiles(const host::Files& files) : files_(files) {}
+  explicit WatchedFiles(const os::Files& files) : files_(files) {}
 
   /// Empty unless a call has been waiting for long.
   std::string stuck_path() const {
@@ -31,16 +32,16 @@ class WatchedFiles final : public host::Files {
     return !calls_.empty() && ms_since(calls_.front().second) > long_ms ? calls_.front().first : "";
   }
 
-  Observed<host::FileInfo> info(const std::string& path) const override {
+  Observed<os::FileInfo> info(const std::string& path) const override {
     return watch(path, [&] { return files_.info(path); });
   }
   Observed<std::string> read(const std::string& path, std::size_t limit) const override {
     return watch(path, [&] { return files_.read(path, limit); });
   }
-  Observed<host::MappedFile> map(const std::string& path) const override {
+  Observed<os::MappedFile> map(const std::string& path) const override {
     return watch(path, [&] { return files_.map(path); });
   }
-  Observed<std::vector<host::FolderEntry>> list(const std::string& folder) const override {
+  Observed<std::vector<os::FolderEntry>> list(const std::string& folder) const override {
     return watch(folder, [&] { return files_.list(folder); });
   }
   Observed<std::string> link_target(const std::string& path) const override {
@@ -49,15 +50,15 @@ class WatchedFiles final : public host::Files {
   std::string real_path(const std::string& path) const override {
     return watch(path, [&] { return files_.real_path(path); });
   }
-  host::Permission permission(const std::string& path, host::Access access) const override {
+  os::Permission permission(const std::string& path, os::Access access) const override {
     return watch(path, [&] { return files_.permission(path, access); });
   }
-  Observed<host::Volume> volume(const std::string& path) const override {
+  Observed<os::Volume> volume(const std::string& path) const override {
     return watch(path, [&] { return files_.volume(path); });
   }
 
  private:
-  const host::Files& files_;
+  const os::Files& files_;
   mutable std::mutex mutex_;
   mutable std::list<std::pair<std::string, Clock::time_point>> calls_;
 };

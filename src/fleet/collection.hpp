@@ -6,7 +6,8 @@
 
 namespace doctor::fleet {
 
-/// `fleet run` lists its nodes in this file of the reports' folder, so that a later summary misses none.
+/// `fleet run` lists its nodes in this file of the reports' folder, so that a later summary misses
+/// none.
 inline constexpr std::string_view expected_nodes_file = ".expected-nodes";
 
 struct Collection {

@@ -2,10 +2,10 @@
 
 #include <set>
 
-#include "base/credentials.hpp"
-#include "base/error.hpp"
 #include "fleet/json_view.hpp"
 #include "model/report.hpp"
+#include "util/credentials.hpp"
+#include "util/error.hpp"
 
 namespace doctor::fleet {
 namespace {
@@ -16,7 +16,9 @@ std::string text_of(const JsonView& value) {
 }
 
 void add_traits(const JsonView& report, NodeDigest& node) {
-  const auto fact = [&](std::string_view name) -> const JsonView& { return report["facts"][name]["value"]; };
+  const auto fact = [&](std::string_view name) -> const JsonView& {
+    return report["facts"][name]["value"];
+  };
   const auto add = [&](std::string_view trait, std::string value) {
     if (!value.empty()) node.traits.emplace_back(trait, std::move(value));
   };
@@ -57,13 +59,15 @@ std::optional<NodeDigest> digest_report(std::string& json) {
   NodeDigest node{text_of(report["host"]), text_of(report["created"]), *verdict};
   if (node.host == "host" && report["redacted"].flag == true) node.host.clear();
   for (const JsonView& finding : report["findings"].elements()) {
-    const Severity severity = enum_named<Severity>(text_of(finding["severity"])).value_or(Severity::error);
+    const Severity severity =
+        enum_named<Severity>(text_of(finding["severity"])).value_or(Severity::error);
     if (severity != Severity::note)
-      node.faults.push_back({text_of(finding["cause"]), severity, without_credentials(text_of(finding["summary"]))});
+      node.faults.push_back(
+          {text_of(finding["cause"]), severity, without_credentials(text_of(finding["summary"]))});
   }
   for (const JsonView& gpu : report["gpus"].elements()) {
-    GpuDigest& digest =
-        node.gpus.emplace_back(GpuDigest{leading_int(text_of(gpu["index"])).value_or(0), text_of(gpu["name"])});
+    GpuDigest& digest = node.gpus.emplace_back(
+        GpuDigest{leading_int(text_of(gpu["index"])).value_or(0), text_of(gpu["name"])});
     for (std::size_t i = 0; i < compared_rates.size(); ++i) {
       digest.rates.at(i) = gpu["measurements"][compared_rates.at(i).field].number.value_or(0);
     }

@@ -1,5 +1,6 @@
-// The only file that includes RapidJSON: nlohmann/json is slower than jq, and a fleet has thousands of reports.
-// Only its reader is used, as the document.h of its last release does not compile with g++ 14.
+// The only file that includes RapidJSON: nlohmann/json is slower than jq, and a fleet has thousands
+// of reports. Only its reader is used, as the document.h of its last release does not compile with
+// g++ 14.
 #include "fleet/json_view.hpp"
 
 #include <rapidjson/reader.h>
@@ -8,7 +9,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "base/error.hpp"
+#include "util/error.hpp"
 
 namespace doctor::fleet {
 namespace {
@@ -32,7 +33,9 @@ struct TreeBuilder : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, TreeBuilder
   bool Uint(unsigned value) { return Double(value); }
   bool Int64(std::int64_t value) { return Double(static_cast<double>(value)); }
   bool Uint64(std::uint64_t value) { return Double(static_cast<double>(value)); }
-  bool String(const char* text, unsigned size, bool) { return add({.text = std::string_view(text, size)}); }
+  bool String(const char* text, unsigned size, bool) {
+    return add({.text = std::string_view(text, size)});
+  }
   bool Key(const char* text, unsigned size, bool) {
     key = {text, size};
     return true;
@@ -67,7 +70,8 @@ std::vector<JsonView> JsonView::parse(std::string& json) {
 
 std::vector<std::reference_wrapper<const JsonView>> JsonView::elements() const {
   std::vector<std::reference_wrapper<const JsonView>> inside;
-  for (const JsonView* next = this + 1; next != end_of(this); next = end_of(next)) inside.emplace_back(*next);
+  for (const JsonView* next = this + 1; next != end_of(this); next = end_of(next))
+    inside.emplace_back(*next);
   return inside;
 }
 

@@ -16,8 +16,8 @@ struct JsonView {
   std::optional<bool> flag;
   std::size_t descendants = 0;
 
-  /// All values in one list, each followed by those inside it: a list for each would be most of the work. Refer to
-  /// them only in place. Overwrites the text, and throws InputError.
+  /// All values in one list, each followed by those inside it: a list for each would be most of the
+  /// work. Refer to them only in place. Overwrites the text, and throws InputError.
   static std::vector<JsonView> parse(std::string& json);
   std::vector<std::reference_wrapper<const JsonView>> elements() const;
   const JsonView& operator[](std::string_view name) const;

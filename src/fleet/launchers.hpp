@@ -3,10 +3,11 @@
 #include <functional>
 #include <string>
 
-#include "base/deadline.hpp"
-#include "base/text.hpp"
+#include "util/deadline.hpp"
+#include "util/text.hpp"
 
-/// Each hands the fan-out to its engine, and returns when every node has answered or been given up, or on Ctrl-C.
+/// Each hands the fan-out to its engine, and returns when every node has answered or been given up,
+/// or on Ctrl-C.
 namespace doctor::fleet {
 
 struct Launch {
@@ -18,8 +19,10 @@ struct Launch {
   bool broadcast = false;
   int fanout = 64;
   Milliseconds patience{0};  ///< For each node.
-  /// Called at most once for a node, from any thread: with what it printed, and what to say if that holds no report.
-  std::function<void(const std::string& node, const std::string& output, const std::string& excuse)> answered;
+  /// Called at most once for a node, from any thread: with what it printed, and what to say if that
+  /// holds no report.
+  std::function<void(const std::string& node, const std::string& output, const std::string& excuse)>
+      answered;
 };
 
 /// The nodes of the launch's partition or reservation. Throws InputError.

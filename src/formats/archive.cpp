@@ -1,18 +1,20 @@
 #include "formats/archive.hpp"
 
-#include "base/text.hpp"
 #include "formats/bytes.hpp"
+#include "util/text.hpp"
 
 namespace doctor::formats {
 
 bool is_static_library(std::string_view bytes) { return bytes.starts_with("!<arch>\n"); }
 
-void each_archive_member(std::string_view bytes, const std::function<void(std::string_view)>& visit) {
+void each_archive_member(std::string_view bytes,
+                         const std::function<void(std::string_view)>& visit) {
   constexpr std::uint64_t header_size = 60;
   for (Bytes rest = Bytes(bytes, "static library").from(8); rest.size() > 0;) {
     const std::string_view header = rest.slice(0, header_size).view();
     const auto size = leading_number(header.substr(48, 10));
-    if (!header.ends_with("`\n") || !size || *size < 0) rest.fail("is damaged: a member has no valid header");
+    if (!header.ends_with("`\n") || !size || *size < 0)
+      rest.fail("is damaged: a member has no valid header");
     const auto length = static_cast<std::uint64_t>(*size);
     const std::string_view member = rest.slice(header_size, length).view();
     if (!starts_with_any(header, {"/ ", "// ", "/SYM64/"})) visit(member);

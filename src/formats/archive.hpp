@@ -7,6 +7,7 @@ namespace doctor::formats {
 
 bool is_static_library(std::string_view bytes);
 /// Visits the objects in an `ar` archive, without its indexes. Throws FormatError.
-void each_archive_member(std::string_view bytes, const std::function<void(std::string_view)>& visit);
+void each_archive_member(std::string_view bytes,
+                         const std::function<void(std::string_view)>& visit);
 
 }  // namespace doctor::formats

@@ -1,9 +1,9 @@
 #include "formats/binary.hpp"
 
-#include "base/lists.hpp"
 #include "formats/archive.hpp"
 #include "formats/elf.hpp"
 #include "formats/pe.hpp"
+#include "util/lists.hpp"
 
 namespace doctor::formats {
 namespace {
@@ -11,7 +11,8 @@ namespace {
 constexpr std::size_t ptx_header_room = 8192;
 
 std::string variant_after_number(std::string_view number) {
-  const std::string_view rest = number.substr(std::min(number.find_first_not_of("0123456789"), number.size()));
+  const std::string_view rest =
+      number.substr(std::min(number.find_first_not_of("0123456789"), number.size()));
   return starts_with_any(rest, {"a", "f"}) ? std::string(1, rest[0]) : "";
 }
 
@@ -32,30 +33,37 @@ CodeTarget cubin_target(const Elf& elf, Bytes file) {
   constexpr std::uint64_t old_flag_arch_specific = 0x800;
   const std::uint64_t flags = file.u32(elf.kind().bits == 64 ? 48 : 36);
   if (file.u8(8) < 8)
-    return {.sm = static_cast<int>(flags & 0xFFU), .variant = (flags & old_flag_arch_specific) != 0 ? "a" : ""};
+    return {.sm = static_cast<int>(flags & 0xFFU),
+            .variant = (flags & old_flag_arch_specific) != 0 ? "a" : ""};
   CodeTarget target{.sm = static_cast<int>((flags >> 8) & 0xFFU)};
   // Only the note of ptxas's options tells the variants apart.
-  const auto* note =
-      first_where(elf.sections(), [](const ElfSection& section) { return section.name == ".note.nv.tkinfo"; });
-  if (note != nullptr) target.variant = variant_after_number(after(elf.contents(*note), "-arch sm_"));
+  const auto* note = first_where(
+      elf.sections(), [](const ElfSection& section) { return section.name == ".note.nv.tkinfo"; });
+  if (note != nullptr)
+    target.variant = variant_after_number(after(elf.contents(*note), "-arch sm_"));
   return target;
 }
 
 void tally_elf(const Elf& elf, const Peek& peek, CodeTally& tally) {
   // After a device link, the relocatable code is still there beside the code that runs.
-  const bool linked = any_where(
-      elf.sections(), [](const ElfSection& section) { return section.name == ".nv_fatbin" && section.size > 0; });
-  const auto* section = first_where(
-      elf.sections(), [&](const ElfSection& s) { return s.name == (linked ? ".nv_fatbin" : "__nv_relfatbin"); });
+  const bool linked = std::ranges::any_of(elf.sections(), [](const ElfSection& section) {
+    return section.name == ".nv_fatbin" && section.size > 0;
+  });
+  const auto* section = first_where(elf.sections(), [&](const ElfSection& s) {
+    return s.name == (linked ? ".nv_fatbin" : "__nv_relfatbin");
+  });
   if (section != nullptr) tally_fatbins(elf.contents(*section), peek, tally);
 }
 
-// The bytes of a file's only fatbin, where that holds one small cubin, as nvcc's link step adds. Else empty.
+// The bytes of a file's only fatbin, where that holds one small cubin, as nvcc's link step adds.
+// Else empty.
 std::string_view lone_small_fatbin(const Elf& elf, const GpuCode& code) {
   constexpr std::uint64_t largest_placeholder = 4096;
   if (code.size() != 1 || code[0].count != 1 || code[0].targets.size() != 1) return {};
-  const auto* section = first_where(elf.sections(), [](const ElfSection& each) { return each.name == ".nv_fatbin"; });
-  return section != nullptr && section->size < largest_placeholder ? elf.contents(*section) : std::string_view();
+  const auto* section =
+      first_where(elf.sections(), [](const ElfSection& each) { return each.name == ".nv_fatbin"; });
+  return section != nullptr && section->size < largest_placeholder ? elf.contents(*section)
+                                                                   : std::string_view();
 }
 
 // Only an uncompressed cubin shows its sections' names.
@@ -66,7 +74,8 @@ bool shows_no_kernel(std::string_view fatbin) {
 GpuCode code_among_data(const Elf& elf, const Peek& peek) {
   CodeTally tally;
   for (const std::string_view name : {".rodata", ".data", ".lrodata", ".ldata"}) {
-    const auto* section = first_where(elf.sections(), [&](const ElfSection& each) { return each.name == name; });
+    const auto* section =
+        first_where(elf.sections(), [&](const ElfSection& each) { return each.name == name; });
     if (section != nullptr) tally_scattered_fatbins(elf.contents(*section), peek, tally);
   }
   return tally.code();
@@ -85,8 +94,10 @@ Binary read_elf(std::string_view bytes, const Peek& peek, CodeTally& tally) {
   const std::string_view lone = lone_small_fatbin(elf, tally.code());
   const GpuCode self_loaded = lone.empty() ? GpuCode{} : code_among_data(elf, peek);
   const bool object = file.u16(16) == 1;
-  const bool program = any_where(elf.sections(), [](const ElfSection& section) { return section.name == ".interp"; }) ||
-                       file.u16(16) == 2;
+  const bool program =
+      std::ranges::any_of(elf.sections(),
+                          [](const ElfSection& section) { return section.name == ".interp"; }) ||
+      file.u16(16) == 2;
   return {.format = object ? "object" : (program ? "program" : "shared library"),
           .kind = elf.kind(),
           .code_is_placeholder = shows_no_kernel(lone),
@@ -98,16 +109,20 @@ Binary read_elf(std::string_view bytes, const Peek& peek, CodeTally& tally) {
 Binary read_pe(std::string_view bytes, const Peek& peek, CodeTally& tally) {
   const Pe pe = parse_pe(bytes);
   // Section names are cut to eight characters.
-  const auto* section = first_where(pe.sections, [](const PeSection& s) { return s.name == ".nv_fatb"; });
+  const auto* section =
+      first_where(pe.sections, [](const PeSection& s) { return s.name == ".nv_fatb"; });
   if (section != nullptr) tally_fatbins(section->bytes, peek, tally);
-  return {.format = pe.is_dll ? "Windows DLL" : "Windows program", .kind = pe.kind, .needs = pe.imports};
+  return {.format = pe.is_dll ? "Windows DLL" : "Windows program",
+          .kind = pe.kind,
+          .needs = pe.imports};
 }
 
 Binary read_static_library(std::string_view bytes, const Peek& peek, CodeTally& tally) {
   Binary library{"static library"};
   each_archive_member(bytes, [&](std::string_view member) {
     if (starts_with_any(member, {"\x64\x86", "\x4c\x01"}))
-      throw FormatError("it is a Windows static library; inspect the DLL or program that is built from it");
+      throw FormatError(
+          "it is a Windows static library; inspect the DLL or program that is built from it");
     if (!member.starts_with("\177ELF")) return;
     const Elf elf(member);
     library.kind = elf.kind();
@@ -129,8 +144,10 @@ Binary read_any(std::string_view bytes, const Peek& peek, CodeTally& tally) {
     return {"PTX"};
   }
   if (bytes.empty()) throw FormatError("it is empty");
-  if (bytes.starts_with("#!")) throw FormatError("it is a script; inspect the program or library that it starts");
-  if (bytes.starts_with("!<thin>")) throw FormatError("it is a thin archive; inspect the objects that it names");
+  if (bytes.starts_with("#!"))
+    throw FormatError("it is a script; inspect the program or library that it starts");
+  if (bytes.starts_with("!<thin>"))
+    throw FormatError("it is a thin archive; inspect the objects that it names");
   if (starts_with_any(bytes, {"\xCF\xFA\xED\xFE", "\xCA\xFE\xBA\xBE"}))
     throw FormatError("it is a macOS binary, and CUDA ended there with 10.2");
   throw FormatError("it is not a program, library, object, cubin, PTX file, fatbin or wheel");
@@ -139,8 +156,10 @@ Binary read_any(std::string_view bytes, const Peek& peek, CodeTally& tally) {
 }  // namespace
 
 bool looks_like_binary(std::string_view start) {
-  const bool windows = start.starts_with("MZ") && contains(start.substr(0, 1024), std::string_view("PE\0\0", 4));
-  return start.starts_with("\177ELF") || windows || is_static_library(start) || starts_with_fatbin(start) ||
+  const bool windows =
+      start.starts_with("MZ") && contains(start.substr(0, 1024), std::string_view("PE\0\0", 4));
+  return start.starts_with("\177ELF") || windows || is_static_library(start) ||
+         starts_with_fatbin(start) ||
          (starts_with_any(trim(start), {"//", ".version"}) && ptx_target(start));
 }
 

@@ -3,9 +3,9 @@
 #include <string>
 #include <string_view>
 
-#include "base/binary_kind.hpp"
-#include "base/text.hpp"
 #include "formats/fatbin.hpp"
+#include "util/binary_kind.hpp"
+#include "util/text.hpp"
 
 namespace doctor::formats {
 
@@ -14,8 +14,10 @@ struct Binary {
   std::string format;
   BinaryKind kind;
   GpuCode code;
-  bool code_is_placeholder = false;  ///< `code` is just the cubin without kernels that nvcc's link step adds.
-  GpuCode self_loaded_code;          ///< Among its data, looked for behind a placeholder. cuFFT is built so.
+  bool code_is_placeholder =
+      false;  ///< `code` is just the cubin without kernels that nvcc's link step adds.
+  GpuCode
+      self_loaded_code;  ///< Among its data, looked for behind a placeholder. cuFFT is built so.
   Strings needs;
   bool loadable = false;  ///< Whether glibc's loader resolves its needs.
 };
@@ -24,6 +26,7 @@ struct Binary {
 bool looks_like_binary(std::string_view start);
 /// Throws FormatError, also for a file of any other kind.
 Binary read_binary(
-    std::string_view bytes, const Peek& peek = [](std::string_view part) { return std::string(part); });
+    std::string_view bytes,
+    const Peek& peek = [](std::string_view part) { return std::string(part); });
 
 }  // namespace doctor::formats

@@ -1,6 +1,6 @@
 #include "formats/elf.hpp"
 
-#include "base/lists.hpp"
+#include "util/lists.hpp"
 
 namespace doctor::formats {
 namespace {
@@ -38,7 +38,8 @@ std::string cpu_name(unsigned machine) {
 }  // namespace
 
 BinaryKind elf_kind(std::string_view header) {
-  if (header.size() < 20 || !header.starts_with("\177ELF") || (header[4] != 1 && header[4] != 2)) return {};
+  if (header.size() < 20 || !header.starts_with("\177ELF") || (header[4] != 1 && header[4] != 2))
+    return {};
   const bool big_endian = header[5] == 2;
   const unsigned low = static_cast<unsigned char>(header[big_endian ? 19 : 18]);
   const unsigned high = static_cast<unsigned char>(header[big_endian ? 18 : 19]);
@@ -67,23 +68,28 @@ void Elf::read_sections() {
 
   const Bytes entries = file_.slice(table, count * entry_size);
   const Bytes names_entry = entries.from(names_index * entry_size);
-  const Bytes names = file_.slice(names_entry.number(8 + 2 * w, w), names_entry.number(8 + 3 * w, w));
+  const Bytes names =
+      file_.slice(names_entry.number(8 + 2 * w, w), names_entry.number(8 + 3 * w, w));
   for (std::uint64_t index = 0; index < count; ++index) {
     const Bytes entry = entries.from(index * entry_size);
     sections_.push_back({names.c_string(entry.u32(0), 256), entry.u32(4), entry.number(8 + w, w),
-                         entry.number(8 + 2 * w, w), entry.number(8 + 3 * w, w), entry.u32(8 + 4 * w)});
+                         entry.number(8 + 2 * w, w), entry.number(8 + 3 * w, w),
+                         entry.u32(8 + 4 * w)});
   }
 }
 
 std::string_view Elf::contents(const ElfSection& section) const {
-  return section.type == section_no_bits ? std::string_view() : file_.slice(section.offset, section.size).view();
+  return section.type == section_no_bits ? std::string_view()
+                                         : file_.slice(section.offset, section.size).view();
 }
 
 std::string_view Elf::bytes_at(std::uint64_t address, std::uint64_t size) const {
   const auto* section = first_where(sections_, [&](const ElfSection& candidate) {
-    return candidate.address != 0 && address >= candidate.address && address - candidate.address < candidate.size;
+    return candidate.address != 0 && address >= candidate.address &&
+           address - candidate.address < candidate.size;
   });
-  return section != nullptr ? section_bytes(*section).slice(address - section->address, size).view() : "";
+  return section != nullptr ? section_bytes(*section).slice(address - section->address, size).view()
+                            : "";
 }
 
 const ElfSection* Elf::section_of_type(std::uint64_t type) const {
@@ -91,7 +97,8 @@ const ElfSection* Elf::section_of_type(std::uint64_t type) const {
 }
 
 Bytes Elf::strings_of(const ElfSection& section) const {
-  if (section.link >= sections_.size()) file_.fail("is damaged: a section names a string table that is not there");
+  if (section.link >= sections_.size())
+    file_.fail("is damaged: a section names a string table that is not there");
   return section_bytes(sections_[static_cast<std::size_t>(section.link)]);
 }
 
@@ -101,7 +108,8 @@ ElfLinkage Elf::linkage() const {
   if (dynamic == nullptr) return linkage;
   const Bytes entries = section_bytes(*dynamic);
   const Bytes strings = strings_of(*dynamic);
-  const std::uint64_t count = std::min<std::uint64_t>(entries.size() / (2 * word()), most_linkage_entries);
+  const std::uint64_t count =
+      std::min<std::uint64_t>(entries.size() / (2 * word()), most_linkage_entries);
   for (std::uint64_t index = 0; index < count; ++index) {
     const std::uint64_t tag = entries.number(2 * index * word(), word());
     const std::uint64_t value = entries.number((2 * index + 1) * word(), word());
@@ -109,7 +117,8 @@ ElfLinkage Elf::linkage() const {
     if (tag == tag_needed) linkage.needed.emplace_back(strings.c_string(value));
     if (tag == tag_soname) linkage.soname = strings.c_string(value);
     if (tag == tag_rpath) linkage.rpath = split(strings.c_string(value, longest_search_path), ':');
-    if (tag == tag_runpath) linkage.runpath = split(strings.c_string(value, longest_search_path), ':');
+    if (tag == tag_runpath)
+      linkage.runpath = split(strings.c_string(value, longest_search_path), ':');
   }
   read_versions(linkage);
   return linkage;
@@ -143,11 +152,13 @@ void Elf::read_versions(ElfLinkage& linkage) const {
   }
 }
 
-void Elf::each_dynamic_symbol(SymbolKind kind, const std::function<void(const ElfSymbol&)>& visit) const {
+void Elf::each_dynamic_symbol(SymbolKind kind,
+                              const std::function<void(const ElfSymbol&)>& visit) const {
   const ElfSection* table = section_of_type(section_dynamic_symbols);
   if (table == nullptr) return;
   const ElfSection* version_table = section_of_type(section_symbol_versions);
-  const Bytes versions = version_table != nullptr ? section_bytes(*version_table) : Bytes({}, "ELF file");
+  const Bytes versions =
+      version_table != nullptr ? section_bytes(*version_table) : Bytes({}, "ELF file");
   const Bytes entries = section_bytes(*table);
   const Bytes strings = strings_of(*table);
   const bool wide = kind_.bits == 64;
@@ -160,7 +171,8 @@ void Elf::each_dynamic_symbol(SymbolKind kind, const std::function<void(const El
            .weak = entry.u8(wide ? 4 : 12) >> 4 == 2,
            .address = entry.number(wide ? 8 : 4, word()),
            .size = entry.number(wide ? 16 : 8, word()),
-           .version_index = 2 * index + 2 <= versions.size() ? versions.u16(2 * index) & 0x7fffU : 0});
+           .version_index =
+               2 * index + 2 <= versions.size() ? versions.u16(2 * index) & 0x7fffU : 0});
   }
 }
 

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "base/binary_kind.hpp"
-#include "base/text.hpp"
 #include "formats/bytes.hpp"
+#include "util/binary_kind.hpp"
+#include "util/text.hpp"
 
 namespace doctor::formats {
 
@@ -50,7 +50,8 @@ struct ElfSymbol {
   std::uint64_t version_index = 0;
 };
 
-/// A view of a little-endian ELF file, whose bytes must outlive it. Every member may throw FormatError.
+/// A view of a little-endian ELF file, whose bytes must outlive it. Every member may throw
+/// FormatError.
 class Elf {
  public:
   explicit Elf(std::string_view bytes);
@@ -62,8 +63,10 @@ class Elf {
   std::string_view bytes_at(std::uint64_t address, std::uint64_t size) const;
 
   ElfLinkage linkage() const;
-  /// Asking for one kind spares the reading of the other's names, which are megabytes in a large library.
-  void each_dynamic_symbol(SymbolKind kind, const std::function<void(const ElfSymbol&)>& visit) const;
+  /// Asking for one kind spares the reading of the other's names, which are megabytes in a large
+  /// library.
+  void each_dynamic_symbol(SymbolKind kind,
+                           const std::function<void(const ElfSymbol&)>& visit) const;
 
  private:
   std::uint64_t word() const { return kind_.bits == 64 ? 8 : 4; }

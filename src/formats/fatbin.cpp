@@ -23,7 +23,8 @@ std::vector<CodeTarget> read_entries(Bytes entries, const Peek& peek) {
   while (entries.size() > 0) {
     const std::string copy = peek(entries.slice(0, entry_fields_size).view());
     const Bytes header(copy, "fatbin");
-    if (header.u32(4) < entry_fields_size || targets.size() >= most_entries_in_a_fatbin || header.u32(28) > 9999) {
+    if (header.u32(4) < entry_fields_size || targets.size() >= most_entries_in_a_fatbin ||
+        header.u32(28) > 9999) {
       header.fail("is damaged: an entry has an impossible header");
     }
     const bool ptx = header.u16(0) == kind_ptx;
@@ -32,8 +33,11 @@ std::vector<CodeTarget> read_entries(Bytes entries, const Peek& peek) {
       targets.push_back(
           {.ptx = ptx,
            .sm = static_cast<int>(header.u32(28)),
-           .variant = (flags & flag_arch_specific) != 0 ? "a" : ((flags & flag_family_specific) != 0 ? "f" : ""),
-           .isa = ptx ? Version{static_cast<int>(header.u16(26)), static_cast<int>(header.u16(24))} : Version{}});
+           .variant = (flags & flag_arch_specific) != 0
+                          ? "a"
+                          : ((flags & flag_family_specific) != 0 ? "f" : ""),
+           .isa = ptx ? Version{static_cast<int>(header.u16(26)), static_cast<int>(header.u16(24))}
+                      : Version{}});
     }
     entries = entries.from(header.u32(4)).from(header.u64(8));
   }
@@ -92,7 +96,8 @@ void tally_scattered_fatbins(std::string_view bytes, const Peek& peek, CodeTally
     bytes.remove_prefix(at);
     try {
       const std::string header = peek(bytes.substr(0, container_header_size));
-      const Bytes entries = Bytes(bytes, "fatbin").slice(container_header_size, Bytes(header, "fatbin").u64(8));
+      const Bytes entries =
+          Bytes(bytes, "fatbin").slice(container_header_size, Bytes(header, "fatbin").u64(8));
       tally.add(read_entries(entries, peek));
       bytes.remove_prefix(static_cast<std::size_t>(container_header_size + entries.size()));
     } catch (const FormatError&) {

@@ -1,15 +1,17 @@
 #include "formats/pe.hpp"
 
-#include "base/lists.hpp"
 #include "formats/bytes.hpp"
+#include "util/lists.hpp"
 
 namespace doctor::formats {
 namespace {
 
 Bytes at_address(const Pe& pe, std::uint64_t address) {
-  const auto* section = first_where(
-      pe.sections, [&](const PeSection& s) { return address >= s.address && address - s.address < s.bytes.size(); });
-  if (section == nullptr) throw FormatError("the PE file is damaged: its imports lie outside its sections");
+  const auto* section = first_where(pe.sections, [&](const PeSection& s) {
+    return address >= s.address && address - s.address < s.bytes.size();
+  });
+  if (section == nullptr)
+    throw FormatError("the PE file is damaged: its imports lie outside its sections");
   return Bytes(section->bytes, "PE file").from(address - section->address);
 }
 
@@ -18,12 +20,15 @@ Bytes at_address(const Pe& pe, std::uint64_t address) {
 BinaryKind pe_kind(std::string_view start) {
   using namespace std::string_view_literals;
   const Bytes file(start, "PE file");
-  if (!start.starts_with("MZ") || file.size() < 0x40 || file.u32(0x3c) + 26 > file.size()) return {};
+  if (!start.starts_with("MZ") || file.size() < 0x40 || file.u32(0x3c) + 26 > file.size())
+    return {};
   const Bytes header = file.from(file.u32(0x3c));
   if (!header.view().starts_with("PE\0\0"sv)) return {};
   const std::uint64_t machine = header.u16(4);
   return {header.u16(24) == 0x20b ? 64 : 32,
-          machine == 0x8664 ? "x86_64" : (machine == 0x14c ? "x86" : (machine == 0xaa64 ? "aarch64" : "unknown CPU"))};
+          machine == 0x8664
+              ? "x86_64"
+              : (machine == 0x14c ? "x86" : (machine == 0xaa64 ? "aarch64" : "unknown CPU"))};
 }
 
 Pe parse_pe(std::string_view bytes) {
@@ -34,19 +39,24 @@ Pe parse_pe(std::string_view bytes) {
   const Bytes file(bytes, "PE file");
   const Bytes header = file.from(file.u32(0x3c));
   Pe pe{.kind = pe_kind(bytes), .is_dll = (header.u16(22) & 0x2000U) != 0};
-  if (!pe.kind.known() || header.u16(6) > most_sections) file.fail("is damaged: it has no valid header");
+  if (!pe.kind.known() || header.u16(6) > most_sections)
+    file.fail("is damaged: it has no valid header");
   const Bytes optional = header.slice(24, header.u16(20));
 
   for (std::uint64_t index = 0; index < header.u16(6); ++index) {
-    const Bytes entry = header.slice(24 + optional.size() + index * section_entry_size, section_entry_size);
-    // The size in the file is rounded up; the size in memory is exact, unless it ends in zeros that are not stored.
+    const Bytes entry =
+        header.slice(24 + optional.size() + index * section_entry_size, section_entry_size);
+    // The size in the file is rounded up; the size in memory is exact, unless it ends in zeros that
+    // are not stored.
     pe.sections.push_back(
-        {entry.c_string(0, 8), entry.u32(12), file.slice(entry.u32(20), std::min(entry.u32(8), entry.u32(16))).view()});
+        {entry.c_string(0, 8), entry.u32(12),
+         file.slice(entry.u32(20), std::min(entry.u32(8), entry.u32(16))).view()});
   }
   const std::uint64_t directories = pe.kind.bits == 64 ? 112 : 96;
   if (optional.u32(directories - 4) < 2 || optional.u32(directories + 8) == 0) return pe;
   for (Bytes entry = at_address(pe, optional.u32(directories + 8));
-       entry.u32(12) != 0 && pe.imports.size() < most_imports; entry = entry.from(import_entry_size)) {
+       entry.u32(12) != 0 && pe.imports.size() < most_imports;
+       entry = entry.from(import_entry_size)) {
     pe.imports.emplace_back(at_address(pe, entry.u32(12)).c_string(0, 260));
   }
   return pe;

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "base/binary_kind.hpp"
-#include "base/text.hpp"
+#include "util/binary_kind.hpp"
+#include "util/text.hpp"
 
 namespace doctor::formats {
 

@@ -1,6 +1,6 @@
 #include "formats/toolkit_text.hpp"
 
-#include "base/lists.hpp"
+#include "util/lists.hpp"
 
 namespace doctor::formats {
 namespace {
@@ -34,9 +34,11 @@ Strings option_values(const Strings& words, std::string_view option) {
 }  // namespace
 
 std::optional<int> defined_number(std::string_view header, std::string_view macro) {
-  for (auto at = header.find(macro); at != std::string_view::npos; at = header.find(macro, at + 1)) {
+  for (auto at = header.find(macro); at != std::string_view::npos;
+       at = header.find(macro, at + 1)) {
     const std::string_view rest = header.substr(at + macro.size());
-    if (trim(header.substr(0, at)).ends_with("define") && !rest.empty() && is_space(rest[0])) return leading_int(rest);
+    if (trim(header.substr(0, at)).ends_with("define") && !rest.empty() && is_space(rest[0]))
+      return leading_int(rest);
   }
   return std::nullopt;
 }
@@ -56,11 +58,13 @@ std::vector<int> listed_architectures(std::string_view output) {
 
 std::vector<std::pair<int, std::string>> declared_attributes(std::string_view cuda_h) {
   std::vector<std::pair<int, std::string>> attributes;
-  for (const auto line : lines_of(before(after(cuda_h, "enum CUdevice_attribute_enum"), "} CUdevice_attribute"))) {
+  for (const auto line :
+       lines_of(before(after(cuda_h, "enum CUdevice_attribute_enum"), "} CUdevice_attribute"))) {
     const std::string_view name = trim(before(line, "="));
     const auto id = leading_int(after(line, "="));
     if (!name.starts_with("CU_DEVICE_ATTRIBUTE_") || !id) continue;
-    if (!any_where(attributes, [&](const auto& seen) { return seen.first == *id; })) attributes.emplace_back(*id, name);
+    if (!std::ranges::any_of(attributes, [&](const auto& seen) { return seen.first == *id; }))
+      attributes.emplace_back(*id, name);
   }
   return attributes;
 }
@@ -68,8 +72,9 @@ std::vector<std::pair<int, std::string>> declared_attributes(std::string_view cu
 CompilerLimits compiler_limits(std::string_view host_config_h) {
   // "#if _MSC_VER < 1920 || _MSC_VER >= 1950"
   const std::string msvc = line_with(host_config_h, {"|| _MSC_VER >"});
-  return {newest_allowed(host_config_h, "__GNUC__"), newest_allowed(host_config_h, "__clang_major__"),
-          leading_int(after(msvc, "_MSC_VER <")), newest_allowed(msvc, "|| _MSC_VER")};
+  return {newest_allowed(host_config_h, "__GNUC__"),
+          newest_allowed(host_config_h, "__clang_major__"), leading_int(after(msvc, "_MSC_VER <")),
+          newest_allowed(msvc, "|| _MSC_VER")};
 }
 
 std::optional<std::pair<Version, BinaryKind>> cl_banner(std::string_view output) {

@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
-#include "base/binary_kind.hpp"
-#include "base/text.hpp"
-#include "base/version.hpp"
+#include "util/binary_kind.hpp"
+#include "util/text.hpp"
+#include "util/version.hpp"
 
 /// What a toolkit's headers and programs say about it.
 namespace doctor::formats {

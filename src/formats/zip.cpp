@@ -6,9 +6,9 @@
 #include <memory>
 #include <vector>
 
-#include "base/format.hpp"
-#include "base/text.hpp"
 #include "formats/bytes.hpp"
+#include "util/format.hpp"
+#include "util/text.hpp"
 
 namespace doctor::formats {
 namespace {
@@ -40,8 +40,9 @@ zlib_filefunc64_def functions_for(MemoryFile& file) {
   functions.zseek64_file = [](void*, void* stream, Position offset, int origin) -> long {
     MemoryFile& in = file_of(stream);
     const std::uint64_t target =
-        offset +
-        (origin == ZLIB_FILEFUNC_SEEK_CUR ? in.position : (origin == ZLIB_FILEFUNC_SEEK_END ? in.bytes.size() : 0));
+        offset + (origin == ZLIB_FILEFUNC_SEEK_CUR
+                      ? in.position
+                      : (origin == ZLIB_FILEFUNC_SEEK_END ? in.bytes.size() : 0));
     if (target > in.bytes.size()) return -1;
     in.position = target;
     return 0;
@@ -59,7 +60,8 @@ void each_entry(unzFile zip, Visit visit) {
   for (; status == UNZ_OK; status = unzGoToNextFile(zip)) {
     unz_file_info64 info{};
     std::array<char, 1024> name{};
-    require(unzGetCurrentFileInfo64(zip, &info, name.data(), name.size() - 1, nullptr, 0, nullptr, 0) == UNZ_OK);
+    require(unzGetCurrentFileInfo64(zip, &info, name.data(), name.size() - 1, nullptr, 0, nullptr,
+                                    0) == UNZ_OK);
     visit(name.data(), info);
   }
   require(status == UNZ_END_OF_LIST_OF_FILE);
@@ -75,15 +77,17 @@ void each_zip_member(std::string_view bytes, const std::function<void(const ZipM
   const std::unique_ptr<void, int (*)(unzFile)> zip(unzOpen2_64("", &functions), unzClose);
   require(zip != nullptr);
 
-  // The library never unpacks a member past the size that it declares, so the sum of those is a true bound.
+  // The library never unpacks a member past the size that it declares, so the sum of those is a
+  // true bound.
   constexpr std::uint64_t always_allowed = 64U << 20;
   const std::uint64_t limit =
       std::min(most_unpacked_bytes, std::max(always_allowed, most_unpacked_ratio * bytes.size()));
   std::uint64_t total = 0;
   each_entry(zip.get(), [&](const char*, const unz_file_info64& info) {
     if (info.uncompressed_size > limit - total) {
-      throw FormatError(formatted("it unpacks to more than the limit, which is {} and at most {} times its own size",
-                                  byte_size(most_unpacked_bytes), most_unpacked_ratio));
+      throw FormatError(formatted(
+          "it unpacks to more than the limit, which is {} and at most {} times its own size",
+          byte_size(most_unpacked_bytes), most_unpacked_ratio));
     }
     total += info.uncompressed_size;
   });
@@ -93,7 +97,8 @@ void each_zip_member(std::string_view bytes, const std::function<void(const ZipM
     if ((info.flag & 1U) != 0) throw FormatError("the zip archive is encrypted");
     require(unzOpenCurrentFile(zip.get()) == UNZ_OK);
     visit({name, [&] {
-             const int count = unzReadCurrentFile(zip.get(), buffer.data(), static_cast<unsigned>(buffer.size()));
+             const int count =
+                 unzReadCurrentFile(zip.get(), buffer.data(), static_cast<unsigned>(buffer.size()));
              require(count >= 0);
              return std::string_view(buffer.data(), static_cast<std::size_t>(count));
            }});

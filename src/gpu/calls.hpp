@@ -5,8 +5,8 @@
 #include <string_view>
 #include <utility>
 
-#include "facts/failure.hpp"
-#include "host/library.hpp"
+#include "model/facts/failure.hpp"
+#include "os/library.hpp"
 
 namespace doctor::gpu {
 
@@ -19,18 +19,21 @@ struct CallError {
 
 /// A loaded library, with the announcer for calls into it.
 struct Binding {
-  host::Library library;
+  os::Library library;
   Announcer announce;
 };
 
-/// One function of a library, found by its versioned name. Every such function returns 0 or an error code.
+/// One function of a library, found by its versioned name. Every such function returns 0 or an
+/// error code.
 template <class... Args>
 class EntryPoint {
  public:
   using Function = int (*)(Args...);
 
   EntryPoint(const Binding& binding, const char* symbol)
-      : binding_(&binding), symbol_(symbol), function_(reinterpret_cast<Function>(binding.library.symbol(symbol))) {}
+      : binding_(&binding),
+        symbol_(symbol),
+        function_(reinterpret_cast<Function>(binding.library.symbol(symbol))) {}
 
   bool exported() const { return function_ != nullptr; }
   const char* symbol() const { return symbol_; }
@@ -44,7 +47,8 @@ class EntryPoint {
 
   /// Throws CallError unless the call succeeds.
   void operator()(Args... arguments) const {
-    if (const int code = attempt(arguments...); code != 0) throw CallError{{.call = symbol_, .code = code}};
+    if (const int code = attempt(arguments...); code != 0)
+      throw CallError{{.call = symbol_, .code = code}};
   }
 
   /// For destructors, which have nobody to tell.

@@ -1,7 +1,7 @@
 #include "gpu/device_query.hpp"
 
-#include "base/format.hpp"
 #include "knowledge/attributes.hpp"
+#include "util/format.hpp"
 
 namespace doctor::gpu {
 namespace {
@@ -47,8 +47,10 @@ Device query_device(const Driver& driver, int ordinal) {
       device.pci = lowercase(text.data());
     }
     // The newer call tells the MIG instances of one GPU apart.
-    const auto& get_uuid = driver.instance_uuid.exported() ? driver.instance_uuid : driver.device_uuid;
-    if (Uuid uuid{}; get_uuid.exported() && get_uuid.attempt(&uuid, handle) == 0) device.uuid = uuid_text(uuid);
+    const auto& get_uuid =
+        driver.instance_uuid.exported() ? driver.instance_uuid : driver.device_uuid;
+    if (Uuid uuid{}; get_uuid.exported() && get_uuid.attempt(&uuid, handle) == 0)
+      device.uuid = uuid_text(uuid);
     std::size_t memory = 0;
     driver.device_memory(&memory, handle);
     device.memory_bytes = memory;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "facts/driver.hpp"
 #include "gpu/driver.hpp"
+#include "model/facts/driver.hpp"
 
 namespace doctor::gpu {
 

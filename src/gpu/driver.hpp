@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "base/text.hpp"
 #include "gpu/calls.hpp"
+#include "util/text.hpp"
 
 namespace doctor::gpu {
 
@@ -24,7 +24,8 @@ enum DeviceAttribute : int {
   attribute_capability_minor = 76,
 };
 
-/// The slice of cuda.h that the doctor uses. tests/unit/gpu/abi_test.cpp holds it against the real header.
+/// The slice of cuda.h that the doctor uses. tests/unit/gpu/abi_test.cpp holds it against the real
+/// header.
 struct Driver : Table {
   using Table::Table;
 
@@ -47,7 +48,8 @@ struct Driver : Table {
   EntryPoint<Handle*, const void*> load_module{binding, "cuModuleLoadData"};
   EntryPoint<Handle> unload_module{binding, "cuModuleUnload"};
   EntryPoint<Handle*, Handle, const char*> module_function{binding, "cuModuleGetFunction"};
-  EntryPoint<Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Handle, void**, void**>
+  EntryPoint<Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, Handle,
+             void**, void**>
       launch{binding, "cuLaunchKernel"};
 
   EntryPoint<DevicePointer*, std::size_t> allocate{binding, "cuMemAlloc_v2"};
@@ -60,9 +62,10 @@ struct Driver : Table {
   EntryPoint<std::size_t*, std::size_t*> memory_info{binding, "cuMemGetInfo_v2"};
   EntryPoint<void**, std::size_t> allocate_pinned{binding, "cuMemAllocHost_v2"};
   EntryPoint<void*> free_pinned{binding, "cuMemFreeHost"};
-  EntryPoint<DevicePointer, DevicePointer, std::size_t, Handle> start_copy{binding, "cuMemcpyAsync"};
-  EntryPoint<DevicePointer, Handle, DevicePointer, Handle, std::size_t, Handle> start_peer_copy{binding,
-                                                                                                "cuMemcpyPeerAsync"};
+  EntryPoint<DevicePointer, DevicePointer, std::size_t, Handle> start_copy{binding,
+                                                                           "cuMemcpyAsync"};
+  EntryPoint<DevicePointer, Handle, DevicePointer, Handle, std::size_t, Handle> start_peer_copy{
+      binding, "cuMemcpyPeerAsync"};
   EntryPoint<Handle*, unsigned> create_event{binding, "cuEventCreate"};
   EntryPoint<Handle> destroy_event{binding, "cuEventDestroy_v2"};
   EntryPoint<Handle, Handle> record_event{binding, "cuEventRecord"};
@@ -75,8 +78,8 @@ struct Driver : Table {
     const auto require = [&](const auto&... entries) {
       ((entries.exported() ? void() : missing.push_back(entries.symbol())), ...);
     };
-    require(init, device_count, device, device_attribute, retain_context, set_context, synchronize, load_module,
-            module_function, launch, allocate, copy_to_device, copy_to_host);
+    require(init, device_count, device, device_attribute, retain_context, set_context, synchronize,
+            load_module, module_function, launch, allocate, copy_to_device, copy_to_host);
     return missing;
   }
 };

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "base/format.hpp"
+#include "util/format.hpp"
 
 namespace doctor::gpu {
 namespace {
@@ -35,7 +35,8 @@ std::vector<GpuProcess> running_processes(const Nvml& nvml, Handle device) {
   std::vector<GpuProcess> processes;
   for (const NvmlProcess& process : listed) {
     const bool memory_known = process.used_memory != ~0ULL;
-    processes.push_back({static_cast<int>(process.pid), "", memory_known ? process.used_memory : 0});
+    processes.push_back(
+        {static_cast<int>(process.pid), "", memory_known ? process.used_memory : 0});
   }
   return processes;
 }
@@ -43,8 +44,9 @@ std::vector<GpuProcess> running_processes(const Nvml& nvml, Handle device) {
 template <class Entry, class... Args>
 std::optional<int> number(const Entry& entry, unsigned divisor, Args... arguments) {
   unsigned value = 0;
-  return answers(entry, arguments..., &value) ? std::optional(static_cast<int>(std::min(value / divisor, 1U << 30)))
-                                              : std::nullopt;
+  return answers(entry, arguments..., &value)
+             ? std::optional(static_cast<int>(std::min(value / divisor, 1U << 30)))
+             : std::nullopt;
 }
 
 void read_changing_state(const Nvml& nvml, Handle device, ManagedGpu& gpu) {
@@ -54,14 +56,18 @@ void read_changing_state(const Nvml& nvml, Handle device, ManagedGpu& gpu) {
   gpu.temperature_c = number(nvml.temperature, 1, device, nvml_gpu_sensor);
   gpu.power_w = number(nvml.power, 1000, device);
   gpu.clock_mhz = number(nvml.clock, 1, device, nvml_sm_clock);
-  if (unsigned long long reasons = 0; answers(nvml.throttle_reasons, device, &reasons)) gpu.throttle_reasons = reasons;
-  if (unsigned long long errors = 0; answers(nvml.ecc_errors, device, nvml_uncorrected, nvml_volatile, &errors))
+  if (unsigned long long reasons = 0; answers(nvml.throttle_reasons, device, &reasons))
+    gpu.throttle_reasons = reasons;
+  if (unsigned long long errors = 0;
+      answers(nvml.ecc_errors, device, nvml_uncorrected, nvml_volatile, &errors))
     gpu.uncorrected_ecc_errors = errors;
 }
 
 void read_configuration(const Nvml& nvml, Handle device, ManagedGpu& gpu) {
-  if (std::array<char, 97> text{}; answers(nvml.name, device, text.data(), 96U)) gpu.name = text.data();
-  if (std::array<char, 33> text{}; answers(nvml.vbios, device, text.data(), 32U)) gpu.vbios = text.data();
+  if (std::array<char, 97> text{}; answers(nvml.name, device, text.data(), 96U))
+    gpu.name = text.data();
+  if (std::array<char, 33> text{}; answers(nvml.vbios, device, text.data(), 32U))
+    gpu.vbios = text.data();
   if (NvmlPci pci{}; answers(nvml.pci, device, &pci)) {
     gpu.pci = formatted("{:04x}:{:02x}:{:02x}.0", pci.domain, pci.bus, pci.device);
     gpu.pci_id = static_cast<int>(pci.device_and_vendor >> 16);
@@ -73,7 +79,8 @@ void read_configuration(const Nvml& nvml, Handle device, ManagedGpu& gpu) {
   gpu.retirement_pending |= answers(nvml.retirement_pending, device, &state) && state != 0;
   gpu.pcie_max_generation = number(nvml.pcie_max_generation, 1, device);
   gpu.pcie_max_width = number(nvml.pcie_max_width, 1, device);
-  gpu.slowdown_temperature_c = number(nvml.temperature_threshold, 1, device, nvml_slowdown_threshold);
+  gpu.slowdown_temperature_c =
+      number(nvml.temperature_threshold, 1, device, nvml_slowdown_threshold);
   gpu.power_limit_w = number(nvml.power_limit, 1000, device);
   for (unsigned link = 0; link < nvml_most_links; ++link)
     gpu.nvlinks_up += answers(nvml.nvlink_state, device, link, &state) && state != 0 ? 1 : 0;
@@ -113,7 +120,8 @@ GpuStatus Nvml::list() const {
   device_count(&count);
   for (unsigned index = 0; index < std::min(count, most_gpus); ++index)
     status.gpus.push_back({.index = static_cast<int>(index)});
-  if (std::array<char, 81> text{}; answers(driver_version, text.data(), 80U)) status.driver_version = text.data();
+  if (std::array<char, 81> text{}; answers(driver_version, text.data(), 80U))
+    status.driver_version = text.data();
   return status;
 }
 

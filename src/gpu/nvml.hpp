@@ -1,7 +1,7 @@
 #pragma once
 
-#include "facts/driver.hpp"
 #include "gpu/driver.hpp"
+#include "model/facts/driver.hpp"
 
 namespace doctor::gpu {
 
@@ -59,9 +59,12 @@ struct Nvml : Table {
   EntryPoint<Handle, unsigned*, unsigned*> mig_mode{binding, "nvmlDeviceGetMigMode"};
   EntryPoint<Handle, unsigned*> mig_capacity{binding, "nvmlDeviceGetMaxMigDeviceCount"};
   EntryPoint<Handle, unsigned, Handle*> mig_device{binding, "nvmlDeviceGetMigDeviceHandleByIndex"};
-  EntryPoint<Handle, int, int, unsigned long long*> ecc_errors{binding, "nvmlDeviceGetTotalEccErrors"};
-  EntryPoint<Handle, unsigned*, unsigned*, unsigned*, unsigned*> remapped_rows{binding, "nvmlDeviceGetRemappedRows"};
-  EntryPoint<Handle, unsigned*, NvmlProcess*> processes{binding, "nvmlDeviceGetComputeRunningProcesses_v2"};
+  EntryPoint<Handle, int, int, unsigned long long*> ecc_errors{binding,
+                                                               "nvmlDeviceGetTotalEccErrors"};
+  EntryPoint<Handle, unsigned*, unsigned*, unsigned*, unsigned*> remapped_rows{
+      binding, "nvmlDeviceGetRemappedRows"};
+  EntryPoint<Handle, unsigned*, NvmlProcess*> processes{binding,
+                                                        "nvmlDeviceGetComputeRunningProcesses_v2"};
 
   EntryPoint<char*, unsigned> driver_version{binding, "nvmlSystemGetDriverVersion"};
   EntryPoint<const char*, Handle*> device_at{binding, "nvmlDeviceGetHandleByPciBusId_v2"};
@@ -79,11 +82,13 @@ struct Nvml : Table {
   EntryPoint<Handle, unsigned, int*> nvlink_state{binding, "nvmlDeviceGetNvLinkState"};
   EntryPoint<Handle, NvmlFabric*> fabric{binding, "nvmlDeviceGetGpuFabricInfo"};
   EntryPoint<Handle, int, unsigned*> temperature{binding, "nvmlDeviceGetTemperature"};
-  EntryPoint<Handle, int, unsigned*> temperature_threshold{binding, "nvmlDeviceGetTemperatureThreshold"};
+  EntryPoint<Handle, int, unsigned*> temperature_threshold{binding,
+                                                           "nvmlDeviceGetTemperatureThreshold"};
   EntryPoint<Handle, unsigned*> power{binding, "nvmlDeviceGetPowerUsage"};
   EntryPoint<Handle, unsigned*> power_limit{binding, "nvmlDeviceGetEnforcedPowerLimit"};
   EntryPoint<Handle, int, unsigned*> clock{binding, "nvmlDeviceGetClockInfo"};
-  EntryPoint<Handle, unsigned long long*> throttle_reasons{binding, "nvmlDeviceGetCurrentClocksThrottleReasons"};
+  EntryPoint<Handle, unsigned long long*> throttle_reasons{
+      binding, "nvmlDeviceGetCurrentClocksThrottleReasons"};
 
   /// Every GPU, by its index alone.
   GpuStatus list() const;

@@ -2,13 +2,13 @@
 
 #include <memory>
 
-#include "base/format.hpp"
+#include "util/format.hpp"
 
 namespace doctor::gpu {
 namespace {
 
-std::string fetch_text(const EntryPoint<Handle, std::size_t*>& get_size, const EntryPoint<Handle, char*>& get,
-                       Handle program) {
+std::string fetch_text(const EntryPoint<Handle, std::size_t*>& get_size,
+                       const EntryPoint<Handle, char*>& get, Handle program) {
   std::size_t size = 0;
   get_size(program, &size);
   std::string bytes(size, '\0');
@@ -34,7 +34,8 @@ std::vector<int> Nvrtc::targets() const {
 }
 
 std::string Nvrtc::compile(const std::string& source, int sm, std::string& log) const {
-  const std::string target = formatted("--gpu-architecture={}_{}", get_cubin.exported() ? "sm" : "compute", sm);
+  const std::string target =
+      formatted("--gpu-architecture={}_{}", get_cubin.exported() ? "sm" : "compute", sm);
   std::vector<const char*> options{target.c_str()};
   // With its cache on, NVRTC starts the driver, and would hang with it.
   if (version() >= Version{12, 9}) options.push_back("--no-cache");
@@ -43,12 +44,15 @@ std::string Nvrtc::compile(const std::string& source, int sm, std::string& log) 
   create(&program, source.c_str(), "multiply.cu", 0, nullptr, nullptr);
   const auto destroy_program = [this](Handle* handle) { destroy.quietly(handle); };
   const std::unique_ptr<Handle, decltype(destroy_program)> owner(&program, destroy_program);
-  if (const int code = compile_program.attempt(program, static_cast<int>(options.size()), options.data()); code != 0) {
+  if (const int code =
+          compile_program.attempt(program, static_cast<int>(options.size()), options.data());
+      code != 0) {
     log = fetch_text(log_size, get_log, program);
     log.resize(std::min(log.size(), log.find('\0')));
     throw CallError{{.call = compile_program.symbol(), .code = code}};
   }
-  return get_cubin.exported() ? fetch_text(cubin_size, get_cubin, program) : fetch_text(ptx_size, get_ptx, program);
+  return get_cubin.exported() ? fetch_text(cubin_size, get_cubin, program)
+                              : fetch_text(ptx_size, get_ptx, program);
 }
 
 }  // namespace doctor::gpu

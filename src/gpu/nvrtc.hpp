@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "base/version.hpp"
 #include "gpu/driver.hpp"
+#include "util/version.hpp"
 
 namespace doctor::gpu {
 
@@ -30,7 +30,8 @@ struct Nvrtc : Table {
   Version version() const;
   /// Empty before CUDA 11.2, which can't list them.
   std::vector<int> targets() const;
-  /// A cubin; PTX before CUDA 11.1, which can't make one. `log` is filled even where this throws CallError.
+  /// A cubin; PTX before CUDA 11.1, which can't make one. `log` is filled even where this throws
+  /// CallError.
   std::string compile(const std::string& source, int sm, std::string& log) const;
 };
 

@@ -38,7 +38,9 @@ class Context : DriverObject {
 
 class Buffer : DriverObject {
  public:
-  Buffer(const Driver& driver, std::size_t bytes) : DriverObject(driver) { driver.allocate(&address_, bytes); }
+  Buffer(const Driver& driver, std::size_t bytes) : DriverObject(driver) {
+    driver.allocate(&address_, bytes);
+  }
   ~Buffer() { driver_.free.quietly(address_); }
 
   DevicePointer address() const { return address_; }

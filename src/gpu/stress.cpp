@@ -34,9 +34,11 @@ void Stress::run(StressResult& result) {
     case StressStep::memory: return memory(result);
     case StressStep::tensor: return tensor(result, short_run_seconds);
     case StressStep::fp32:
-      return compute(result, portable_, "fp32", 8 * sm_count_, flop_per_round, 5 * short_run_seconds);
+      return compute(result, portable_, "fp32", 8 * sm_count_, flop_per_round,
+                     5 * short_run_seconds);
     case StressStep::fp64:
-      return compute(result, portable_, "fp64", 8 * sm_count_, flop_per_round, 5 * short_run_seconds);
+      return compute(result, portable_, "fp64", 8 * sm_count_, flop_per_round,
+                     5 * short_run_seconds);
     case StressStep::burn:
       tensor(result, burn_slice_seconds);
       if (result.skipped.empty()) return;

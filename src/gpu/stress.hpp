@@ -4,13 +4,14 @@
 #include <functional>
 #include <optional>
 
-#include "facts/node.hpp"
 #include "gpu/kernels/shared.hpp"
 #include "gpu/runtime.hpp"
+#include "model/facts/node.hpp"
 
 namespace doctor::gpu {
 
-/// The load tests, in the current context. Each fills a result in, and throws CallError where a call fails.
+/// The load tests, in the current context. Each fills a result in, and throws CallError where a
+/// call fails.
 class Stress {
  public:
   /// Called while the GPU is under a step's load.
@@ -29,8 +30,8 @@ class Stress {
   void compute(StressResult& result, const Module& module, const char* kernel, unsigned blocks,
                double flop_per_block_round, double seconds) const;
 
-  void sweep(DevicePointer memory, std::uint64_t bytes, std::uint64_t first_word, Pattern expect, Pattern write,
-             bool downwards = false) const;
+  void sweep(DevicePointer memory, std::uint64_t bytes, std::uint64_t first_word, Pattern expect,
+             Pattern write, bool downwards = false) const;
   void collect_errors(StressResult& result) const;
   void sample(StressResult& result) const;
   /// The median time of several runs, by the GPU's own clock.

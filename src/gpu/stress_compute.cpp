@@ -1,26 +1,30 @@
 #include <map>
 #include <set>
 
-#include "base/format.hpp"
 #include "gpu/stress.hpp"
 #include "tensor_sm70_ptx.hpp"
 #include "tensor_sm80_ptx.hpp"
 #include "tensor_sm90a_ptx.hpp"
+#include "util/format.hpp"
 
 namespace doctor::gpu {
 namespace {
 
-void judge_launch(std::span<const BlockResult> blocks, StressResult& result, std::set<unsigned>& sms) {
+void judge_launch(std::span<const BlockResult> blocks, StressResult& result,
+                  std::set<unsigned>& sms) {
   std::map<unsigned, int> votes;
   for (const BlockResult& block : blocks) ++votes[block.hash];
-  const unsigned agreed = std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
+  const unsigned agreed =
+      std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
   for (const BlockResult& block : blocks) {
     sms.insert(block.sm);
     // A block that never ran leaves its hash at zero.
-    if ((block.hash == agreed && block.hash != 0 && block.mismatches == 0) || result.wrong++ != 0) continue;
-    result.first_wrong = formatted(
-        "on SM {}, block {} {}", block.sm, &block - blocks.data(),
-        block.mismatches != 0 ? formatted("got {} values wrong", block.mismatches) : "disagrees with the others");
+    if ((block.hash == agreed && block.hash != 0 && block.mismatches == 0) || result.wrong++ != 0)
+      continue;
+    result.first_wrong =
+        formatted("on SM {}, block {} {}", block.sm, &block - blocks.data(),
+                  block.mismatches != 0 ? formatted("got {} values wrong", block.mismatches)
+                                        : "disagrees with the others");
   }
 }
 
@@ -33,14 +37,16 @@ void Stress::tensor(StressResult& result, double seconds) {
   }
   const bool hopper = sm_ == 90;
   if (!tensor_)
-    tensor_.emplace(driver_, std::string(hopper ? tensor_sm90a_ptx : (sm_ >= 80 ? tensor_sm80_ptx : tensor_sm70_ptx)));
+    tensor_.emplace(driver_, std::string(hopper ? tensor_sm90a_ptx
+                                                : (sm_ >= 80 ? tensor_sm80_ptx : tensor_sm70_ptx)));
   constexpr double wgmma_round = 2.0 * 64 * 256 * 64 * kernel_threads / 128;
   constexpr double wmma_round = 2.0 * 16 * 16 * 16 * tiles_per_warp * kernel_threads / 32;
-  compute(result, *tensor_, "tensor", hopper ? sm_count_ : 4 * sm_count_, hopper ? wgmma_round : wmma_round, seconds);
+  compute(result, *tensor_, "tensor", hopper ? sm_count_ : 4 * sm_count_,
+          hopper ? wgmma_round : wmma_round, seconds);
 }
 
-void Stress::compute(StressResult& result, const Module& module, const char* kernel, unsigned blocks,
-                     double flop_per_block_round, double seconds) const {
+void Stress::compute(StressResult& result, const Module& module, const char* kernel,
+                     unsigned blocks, double flop_per_block_round, double seconds) const {
   // Long enough for the launch not to count, and far below a display's watchdog.
   constexpr double launch_seconds = 0.005;
   constexpr unsigned trial_rounds = 101;
@@ -54,7 +60,8 @@ void Stress::compute(StressResult& result, const Module& module, const char* ker
     const Event end(driver_);
     start.record();
     for (std::size_t launch = 0; launch < launches; ++launch) {
-      module.launch(kernel, blocks, kernel_threads, buffer.address() + launch * blocks * sizeof(BlockResult), rounds,
+      module.launch(kernel, blocks, kernel_threads,
+                    buffer.address() + launch * blocks * sizeof(BlockResult), rounds,
                     no_faulty_block);
     }
     end.record();
@@ -65,12 +72,16 @@ void Stress::compute(StressResult& result, const Module& module, const char* ker
       judge_launch(std::span(results).subspan(launch * blocks, blocks), result, sms);
     return elapsed;
   };
-  // One round is also held against plain arithmetic; the rest are odd, as the tensor kernels add and subtract in turn.
+  // One round is also held against plain arithmetic; the rest are odd, as the tensor kernels add
+  // and subtract in turn.
   run_checked(1, 1);
   const double round_seconds = run_checked(1, trial_rounds) / trial_rounds;
-  const unsigned rounds = static_cast<unsigned>(std::clamp(launch_seconds / round_seconds, 3.0, 1e6)) | 1U;
-  const auto launches = static_cast<unsigned>(std::clamp(seconds / run_checked(1, rounds), 2.0, most_launches));
-  result.rate = flop_per_block_round * blocks * rounds * launches / run_checked(launches, rounds) / 1e12;
+  const unsigned rounds =
+      static_cast<unsigned>(std::clamp(launch_seconds / round_seconds, 3.0, 1e6)) | 1U;
+  const auto launches =
+      static_cast<unsigned>(std::clamp(seconds / run_checked(1, rounds), 2.0, most_launches));
+  result.rate =
+      flop_per_block_round * blocks * rounds * launches / run_checked(launches, rounds) / 1e12;
   result.sms_checked = static_cast<int>(sms.size());
 }
 

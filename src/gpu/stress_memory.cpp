@@ -1,8 +1,8 @@
 #include <list>
 
-#include "base/format.hpp"
 #include "gpu/stress.hpp"
 #include "knowledge/error_codes.hpp"
+#include "util/format.hpp"
 
 namespace doctor::gpu {
 namespace {
@@ -11,15 +11,19 @@ constexpr Pattern nothing{0, pattern_none};
 constexpr Pattern noise{0x243f6a8885a308d3, pattern_random};
 constexpr Pattern zeros{0, pattern_constant};
 
-std::uint64_t whole_blocks(std::uint64_t bytes) { return bytes / sweep_block_bytes * sweep_block_bytes; }
-double gb_s(std::uint64_t bytes, double seconds) { return static_cast<double>(bytes) / seconds / 1e9; }
+std::uint64_t whole_blocks(std::uint64_t bytes) {
+  return bytes / sweep_block_bytes * sweep_block_bytes;
+}
+double gb_s(std::uint64_t bytes, double seconds) {
+  return static_cast<double>(bytes) / seconds / 1e9;
+}
 
 }  // namespace
 
-void Stress::sweep(DevicePointer memory, std::uint64_t bytes, std::uint64_t first_word, Pattern expect, Pattern write,
-                   bool downwards) const {
-  portable_.launch("sweep", static_cast<unsigned>(bytes / sweep_block_bytes), kernel_threads, memory, first_word,
-                   expect, write, downwards ? 1U : 0U, errors_.address());
+void Stress::sweep(DevicePointer memory, std::uint64_t bytes, std::uint64_t first_word,
+                   Pattern expect, Pattern write, bool downwards) const {
+  portable_.launch("sweep", static_cast<unsigned>(bytes / sweep_block_bytes), kernel_threads,
+                   memory, first_word, expect, write, downwards ? 1U : 0U, errors_.address());
 }
 
 void Stress::collect_errors(StressResult& result) const {
@@ -29,8 +33,9 @@ void Stress::collect_errors(StressResult& result) const {
   const MemoryErrors& first = errors[0];
   result.wrong = first.count;
   if (first.count == 0) return;
-  result.first_wrong = formatted("at offset {:#x}, {:#018x} was read for {:#018x} (bits {:#x})", 8 * first.word,
-                                 first.found, first.expected, first.found ^ first.expected);
+  result.first_wrong =
+      formatted("at offset {:#x}, {:#018x} was read for {:#018x} (bits {:#x})", 8 * first.word,
+                first.found, first.expected, first.found ^ first.expected);
 }
 
 void Stress::device_copy(StressResult& result) const {
@@ -53,8 +58,12 @@ void Stress::host_copy(StressResult& result) const {
   result.bytes = whole_blocks(std::min<std::uint64_t>(256U << 20, free_bytes() / 4));
   const Buffer device(driver_, result.bytes);
   const PinnedBuffer host(driver_, result.bytes);
-  const auto to_host = [&] { driver_.start_copy(host.address(), device.address(), result.bytes, nullptr); };
-  const auto to_device = [&] { driver_.start_copy(device.address(), host.address(), result.bytes, nullptr); };
+  const auto to_host = [&] {
+    driver_.start_copy(host.address(), device.address(), result.bytes, nullptr);
+  };
+  const auto to_device = [&] {
+    driver_.start_copy(device.address(), host.address(), result.bytes, nullptr);
+  };
   sweep(device.address(), result.bytes, 0, nothing, noise);
   // An idle link drops to generation 1, so it is looked at while copies are under way.
   for (int copy = 0; copy < 4; ++copy) to_host();
@@ -89,13 +98,14 @@ void Stress::peer_copy(StressResult& result) const {
   driver_.enable_peer.attempt(other, 0);
   sweep(here.address(), result.bytes, 0, nothing, noise);
   result.rate = gb_s(result.bytes, median_seconds(3, [&] {
-                       driver_.start_peer_copy(there->address(), other, here.address(), own, result.bytes, nullptr);
+                       driver_.start_peer_copy(there->address(), other, here.address(), own,
+                                               result.bytes, nullptr);
                      }));
   sweep(here.address(), result.bytes, 0, nothing, zeros);
-  result.rate_back =
-      gb_s(result.bytes, median_seconds(3, [&] {
-             driver_.start_peer_copy(here.address(), own, there->address(), other, result.bytes, nullptr);
-           }));
+  result.rate_back = gb_s(result.bytes, median_seconds(3, [&] {
+                            driver_.start_peer_copy(here.address(), own, there->address(), other,
+                                                    result.bytes, nullptr);
+                          }));
   sweep(here.address(), result.bytes, 0, noise, nothing);
   collect_errors(result);
 }
@@ -110,14 +120,16 @@ void Stress::memory(StressResult& result) const {
     const auto allocate = [&] {
       pieces.emplace_back(std::piecewise_construct, std::tie(driver_, size), std::tie(size));
     };
-    const auto failure =
-        result.bytes + size <= wanted ? failure_of(allocate) : CallFailure{.code = knowledge::out_of_memory};
+    const auto failure = result.bytes + size <= wanted
+                             ? failure_of(allocate)
+                             : CallFailure{.code = knowledge::out_of_memory};
     if (failure && !failure->returned(knowledge::out_of_memory)) throw CallError{*failure};
     result.bytes += failure ? 0 : size;
     size /= failure ? 2U : 1U;
   }
 
-  // Each word's own address; moving inversions of solid and alternating bits, up and down; then noise and its like.
+  // Each word's own address; moving inversions of solid and alternating bits, up and down; then
+  // noise and its like.
   constexpr std::uint64_t ones = ~0ULL;
   constexpr std::uint64_t alternating = 0x5555555555555555;
   const std::array<Pattern, 13> patterns{{nothing,
@@ -137,7 +149,8 @@ void Stress::memory(StressResult& result) const {
     for (std::size_t pass = 0; pass + 1 < patterns.size(); ++pass) {
       std::uint64_t first_word = 0;
       for (const auto& [buffer, bytes] : pieces) {
-        sweep(buffer.address(), bytes, first_word, patterns.at(pass), patterns.at(pass + 1), pass % 2 == 0);
+        sweep(buffer.address(), bytes, first_word, patterns.at(pass), patterns.at(pass + 1),
+              pass % 2 == 0);
         first_word += bytes / 8;
       }
     }

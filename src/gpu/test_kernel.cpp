@@ -7,7 +7,8 @@
 
 namespace doctor::gpu {
 
-// ISA 6.0 and sm_30 are read by every driver from CUDA 9 on, which compiles them for any GPU since Kepler.
+// ISA 6.0 and sm_30 are read by every driver from CUDA 9 on, which compiles them for any GPU since
+// Kepler.
 std::string test_kernel_ptx() {
   return R"(.version 6.0
 .target sm_30
@@ -81,7 +82,8 @@ int main(int argc, char** argv) {
 }
 
 void run_test_kernel(const Driver& driver, const std::string& image, KernelRun& run) {
-  // A prime count leaves a partial block. Every product is exact in a float, so equality is the right test.
+  // A prime count leaves a partial block. Every product is exact in a float, so equality is the
+  // right test.
   constexpr unsigned count = 10007;
   constexpr unsigned threads = 256;
   std::vector<float> a(count);
@@ -99,8 +101,8 @@ void run_test_kernel(const Driver& driver, const std::string& image, KernelRun& 
   gpu_a.upload(a);
   gpu_b.upload(b);
   gpu_product.upload(product);
-  module.launch("multiply", (count + threads - 1) / threads, threads, gpu_a.address(), gpu_b.address(),
-                gpu_product.address(), count);
+  module.launch("multiply", (count + threads - 1) / threads, threads, gpu_a.address(),
+                gpu_b.address(), gpu_product.address(), count);
   driver.synchronize();
   gpu_product.download(product);
 

@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "base/format.hpp"
-#include "base/lists.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace doctor::knowledge {
 namespace {
@@ -166,13 +166,15 @@ struct AttributeRange {
   Version since;
 };
 
-// From 11.7 on, read off each release's cuda.h. Earlier rows are rounded up to a release that surely has them.
-// Ids 44 and 92 to 94 are left out: cuda.h marks them as deprecated, so a driver may drop them.
+// From 11.7 on, read off each release's cuda.h. Earlier rows are rounded up to a release that
+// surely has them. Ids 44 and 92 to 94 are left out: cuda.h marks them as deprecated, so a driver
+// may drop them.
 constexpr AttributeRange attribute_ranges[] = {
-    {1, 43, {9, 0}},     {45, 91, {9, 0}},    {95, 101, {10, 0}},  {102, 119, {11, 7}}, {120, 120, {11, 8}},
-    {121, 124, {11, 7}}, {125, 127, {12, 0}}, {128, 128, {12, 3}}, {129, 129, {12, 0}}, {130, 131, {12, 2}},
-    {132, 132, {12, 1}}, {133, 133, {12, 3}}, {134, 134, {12, 2}}, {135, 135, {12, 5}}, {136, 137, {12, 8}},
-    {138, 138, {12, 9}}, {139, 140, {12, 8}}, {141, 142, {12, 9}}, {143, 143, {12, 8}}, {144, 147, {13, 0}},
+    {1, 43, {9, 0}},     {45, 91, {9, 0}},    {95, 101, {10, 0}},  {102, 119, {11, 7}},
+    {120, 120, {11, 8}}, {121, 124, {11, 7}}, {125, 127, {12, 0}}, {128, 128, {12, 3}},
+    {129, 129, {12, 0}}, {130, 131, {12, 2}}, {132, 132, {12, 1}}, {133, 133, {12, 3}},
+    {134, 134, {12, 2}}, {135, 135, {12, 5}}, {136, 137, {12, 8}}, {138, 138, {12, 9}},
+    {139, 140, {12, 8}}, {141, 142, {12, 9}}, {143, 143, {12, 8}}, {144, 147, {13, 0}},
 };
 
 }  // namespace
@@ -183,7 +185,8 @@ std::string attribute_name(int id) {
 }
 
 std::optional<Version> attribute_known_since(int id) {
-  const auto* range = first_where(attribute_ranges, [&](const auto& r) { return id >= r.first && id <= r.last; });
+  const auto* range =
+      first_where(attribute_ranges, [&](const auto& r) { return id >= r.first && id <= r.last; });
   return range != nullptr ? std::optional(range->since) : std::nullopt;
 }
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "base/version.hpp"
+#include "util/version.hpp"
 
 namespace doctor::knowledge {
 
@@ -12,7 +12,8 @@ inline constexpr int attributes_to_ask = 192;
 
 /// "CU_DEVICE_ATTRIBUTE_WARP_SIZE (10)"
 std::string attribute_name(int id);
-/// A release whose driver is sure to know the attribute. None for retired ids and for those newer than the table.
+/// A release whose driver is sure to know the attribute. None for retired ids and for those newer
+/// than the table.
 std::optional<Version> attribute_known_since(int id);
 
 }  // namespace doctor::knowledge

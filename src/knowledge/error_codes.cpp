@@ -1,7 +1,7 @@
 #include "knowledge/error_codes.hpp"
 
-#include "base/format.hpp"
-#include "base/lists.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
 
 namespace doctor::knowledge {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "base/lists.hpp"
+#include "util/lists.hpp"
 
 namespace doctor::knowledge {
 namespace {

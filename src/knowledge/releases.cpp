@@ -1,6 +1,6 @@
 #include "knowledge/releases.hpp"
 
-#include "base/lists.hpp"
+#include "util/lists.hpp"
 
 namespace doctor::knowledge {
 namespace {
@@ -30,11 +30,12 @@ struct DriverBranch {
 };
 
 constexpr DriverBranch driver_branches[] = {
-    {384, {9, 0}},  {390, {9, 1}},  {396, {9, 2}},  {410, {10, 0}}, {418, {10, 1}}, {440, {10, 2}}, {450, {11, 0}},
-    {455, {11, 1}}, {460, {11, 2}}, {465, {11, 3}}, {470, {11, 4}}, {495, {11, 5}}, {510, {11, 6}}, {515, {11, 7}},
-    {520, {11, 8}}, {525, {12, 0}}, {530, {12, 1}}, {535, {12, 2}}, {545, {12, 3}}, {550, {12, 4}}, {555, {12, 5}},
-    {560, {12, 6}}, {565, {12, 7}}, {570, {12, 8}}, {575, {12, 9}}, {580, {13, 0}}, {590, {13, 1}}, {595, {13, 2}},
-    {610, {13, 3}}, {615, {13, 4}}, {620, {13, 5}},
+    {384, {9, 0}},  {390, {9, 1}},  {396, {9, 2}},  {410, {10, 0}}, {418, {10, 1}}, {440, {10, 2}},
+    {450, {11, 0}}, {455, {11, 1}}, {460, {11, 2}}, {465, {11, 3}}, {470, {11, 4}}, {495, {11, 5}},
+    {510, {11, 6}}, {515, {11, 7}}, {520, {11, 8}}, {525, {12, 0}}, {530, {12, 1}}, {535, {12, 2}},
+    {545, {12, 3}}, {550, {12, 4}}, {555, {12, 5}}, {560, {12, 6}}, {565, {12, 7}}, {570, {12, 8}},
+    {575, {12, 9}}, {580, {13, 0}}, {590, {13, 1}}, {595, {13, 2}}, {610, {13, 3}}, {615, {13, 4}},
+    {620, {13, 5}},
 };
 
 constexpr Architecture architectures[] = {
@@ -61,10 +62,11 @@ struct PciRange {
 };
 
 constexpr PciRange pci_ranges[] = {
-    {0x06c0, 0x06df, 20},  {0x0dc0, 0x0e3f, 20},  {0x0fc0, 0x103f, 30}, {0x1040, 0x109f, 20}, {0x1180, 0x11ff, 30},
-    {0x1200, 0x127f, 20},  {0x1280, 0x12bf, 30},  {0x1340, 0x143f, 50}, {0x15f0, 0x15ff, 60}, {0x1617, 0x17ff, 50},
-    {0x1b00, 0x1d7f, 60},  {0x1d80, 0x1dff, 70},  {0x1e00, 0x1fff, 75}, {0x2080, 0x20ff, 80}, {0x2180, 0x21ff, 75},
-    {0x2200, 0x22bf, 86},  {0x2300, 0x237f, 90},  {0x2400, 0x25ff, 86}, {0x2680, 0x28ff, 89}, {0x2900, 0x29ff, 100},
+    {0x06c0, 0x06df, 20},  {0x0dc0, 0x0e3f, 20},  {0x0fc0, 0x103f, 30}, {0x1040, 0x109f, 20},
+    {0x1180, 0x11ff, 30},  {0x1200, 0x127f, 20},  {0x1280, 0x12bf, 30}, {0x1340, 0x143f, 50},
+    {0x15f0, 0x15ff, 60},  {0x1617, 0x17ff, 50},  {0x1b00, 0x1d7f, 60}, {0x1d80, 0x1dff, 70},
+    {0x1e00, 0x1fff, 75},  {0x2080, 0x20ff, 80},  {0x2180, 0x21ff, 75}, {0x2200, 0x22bf, 86},
+    {0x2300, 0x237f, 90},  {0x2400, 0x25ff, 86},  {0x2680, 0x28ff, 89}, {0x2900, 0x29ff, 100},
     {0x2b00, 0x2fff, 120}, {0x3180, 0x31ff, 103},
 };
 
@@ -83,32 +85,37 @@ const Architecture* architecture(int sm) {
 }
 
 const Architecture* architecture_of_pci_id(int device_id) {
-  const auto* range =
-      first_where(pci_ranges, [&](const auto& r) { return device_id >= r.first && device_id <= r.last; });
+  const auto* range = first_where(
+      pci_ranges, [&](const auto& r) { return device_id >= r.first && device_id <= r.last; });
   return range != nullptr ? architecture(range->sm) : nullptr;
 }
 
 MsvcRange msvc_range(Version cuda) {
   if (cuda < Version{11, 8} || cuda > std::rbegin(toolkits)->cuda) return {};
-  return {cuda.major >= 13 ? 1920 : 1910, cuda >= Version{13, 2} ? 1959 : (cuda >= Version{12, 4} ? 1949 : 1939)};
+  return {cuda.major >= 13 ? 1920 : 1910,
+          cuda >= Version{13, 2} ? 1959 : (cuda >= Version{12, 4} ? 1949 : 1939)};
 }
 
 std::optional<int> oldest_driver_branch(Version cuda) {
-  return driver_branch_of_cuda(cuda.major >= first_major_with_minor_compatibility ? Version{cuda.major, 0} : cuda);
+  return driver_branch_of_cuda(
+      cuda.major >= first_major_with_minor_compatibility ? Version{cuda.major, 0} : cuda);
 }
 
 std::optional<int> driver_branch_of_cuda(Version cuda) {
-  const auto* entry = first_where(driver_branches, [&](const auto& candidate) { return candidate.cuda >= cuda; });
+  const auto* entry =
+      first_where(driver_branches, [&](const auto& candidate) { return candidate.cuda >= cuda; });
   return entry != nullptr ? std::optional(entry->branch) : std::nullopt;
 }
 
 std::optional<Version> cuda_of_ptx(Version ptx) {
-  const auto* release = first_where(toolkits, [&](const auto& candidate) { return candidate.ptx >= ptx; });
+  const auto* release =
+      first_where(toolkits, [&](const auto& candidate) { return candidate.ptx >= ptx; });
   return release != nullptr ? std::optional(release->cuda) : std::nullopt;
 }
 
 bool driver_runs(Version driver, Version toolkit) {
-  return toolkit.major >= first_major_with_minor_compatibility ? driver.major >= toolkit.major : driver >= toolkit;
+  return toolkit.major >= first_major_with_minor_compatibility ? driver.major >= toolkit.major
+                                                               : driver >= toolkit;
 }
 
 std::optional<Version> best_toolkit(std::optional<Version> driver, std::optional<int> sm) {
@@ -116,7 +123,8 @@ std::optional<Version> best_toolkit(std::optional<Version> driver, std::optional
   if (sm && gpu == nullptr) return driver;
   std::optional<Version> best;
   for (const auto& release : toolkits) {
-    if ((!driver || release.cuda <= *driver) && (gpu == nullptr || gpu->compiled_by(release.cuda))) best = release.cuda;
+    if ((!driver || release.cuda <= *driver) && (gpu == nullptr || gpu->compiled_by(release.cuda)))
+      best = release.cuda;
   }
   return best;
 }

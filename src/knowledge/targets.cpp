@@ -1,7 +1,7 @@
 #include "knowledge/targets.hpp"
 
-#include "base/lists.hpp"
 #include "knowledge/releases.hpp"
+#include "util/lists.hpp"
 
 namespace doctor::knowledge {
 
@@ -10,7 +10,8 @@ std::vector<int> supported_targets(const std::vector<int>& listed, std::optional
   if (!listed.empty() || release == nullptr) return listed;
   std::vector<int> targets;
   for (int sm = release->oldest_sm; sm <= release->newest_sm; ++sm) {
-    if (const Architecture* known = architecture(sm); known != nullptr && known->compiled_by(*cuda)) {
+    if (const Architecture* known = architecture(sm);
+        known != nullptr && known->compiled_by(*cuda)) {
       targets.push_back(sm);
     }
   }
@@ -25,12 +26,14 @@ std::optional<int> target_for(int gpu_sm, const std::vector<int>& targets) {
   return closest;
 }
 
-std::vector<int> choose_targets(const std::vector<int>& gpu_sms, const std::vector<int>& supported) {
+std::vector<int> choose_targets(const std::vector<int>& gpu_sms,
+                                const std::vector<int>& supported) {
   std::vector<int> chosen;
   for (const int sm : gpu_sms) {
     if (const auto target = target_for(sm, supported)) add_once(chosen, *target);
   }
-  if (chosen.empty() && !supported.empty()) chosen.push_back(*std::min_element(supported.begin(), supported.end()));
+  if (chosen.empty() && !supported.empty())
+    chosen.push_back(*std::min_element(supported.begin(), supported.end()));
   return chosen;
 }
 

@@ -1,7 +1,7 @@
 #include "knowledge/xids.hpp"
 
-#include "base/lists.hpp"
-#include "base/text.hpp"
+#include "util/lists.hpp"
+#include "util/text.hpp"
 
 namespace doctor::knowledge {
 namespace {
@@ -31,7 +31,8 @@ constexpr Xid xids[] = {
     {66, XidClass::driver, XidAction::none, "driver made a forbidden access"},
     {67, XidClass::driver, XidAction::none, "driver made a forbidden access"},
     {68, XidClass::driver, XidAction::restart_program, "video decoder fault"},
-    {69, XidClass::application, XidAction::restart_program, "invalid command for the graphics engine"},
+    {69, XidClass::application, XidAction::restart_program,
+     "invalid command for the graphics engine"},
     {70, XidClass::driver, XidAction::restart_program, "copy engine fault"},
     {71, XidClass::driver, XidAction::restart_program, "copy engine fault"},
     {72, XidClass::driver, XidAction::restart_program, "copy engine fault"},
@@ -112,9 +113,11 @@ constexpr Xid xids[] = {
 }  // namespace
 
 bool Xid::disables_gpu() const {
-  // 109 is listed with a reset, but NVIDIA's own device plugin counts it as the application's fault.
+  // 109 is listed with a reset, but NVIDIA's own device plugin counts it as the application's
+  // fault.
   constexpr int context_switch_timeout = 109;
-  return code != context_switch_timeout && action != XidAction::none && action != XidAction::restart_program;
+  return code != context_switch_timeout && action != XidAction::none &&
+         action != XidAction::restart_program;
 }
 
 const Xid* xid(int code) {

@@ -4,13 +4,21 @@
 #include <string>
 #include <string_view>
 
-#include "base/reflect.hpp"
+#include "util/reflect.hpp"
 
 /// Xids are the error reports that the kernel module writes to the kernel log.
 namespace doctor::knowledge {
 
-DOCTOR_ENUM(XidClass, application, informational, driver, hardware)
-enum class XidAction { none, restart_program, reset_gpu, restart_machine, check_power, update_software, ask_vendor };
+BOOST_DEFINE_ENUM_CLASS(XidClass, application, informational, driver, hardware)
+enum class XidAction {
+  none,
+  restart_program,
+  reset_gpu,
+  restart_machine,
+  check_power,
+  update_software,
+  ask_vendor
+};
 
 struct Xid {
   int code;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "base/text.hpp"
-#include "base/unicode.hpp"
+#include "util/text.hpp"
+#include "util/unicode.hpp"
 
 namespace doctor::logs {
 namespace {
@@ -37,7 +37,8 @@ void append_without_colour(std::string_view text, std::string& out) {
   out += text;
 }
 
-/// A backslash in a Windows path is no escape, so only lines that are plainly quoted data are unescaped.
+/// A backslash in a Windows path is no escape, so only lines that are plainly quoted data are
+/// unescaped.
 bool is_quoted_data(std::string_view line) {
   const std::string_view start = trim(line.substr(0, longest_escape), " \t>");
   if (start.starts_with('"')) return !contains(start.substr(0, 4), ":\\");
@@ -45,13 +46,16 @@ bool is_quoted_data(std::string_view line) {
 }
 
 void append_unescaped(std::string_view text, std::string& out) {
-  for (auto at = text.find('\\'); at != std::string_view::npos && at + 1 < text.size(); at = text.find('\\')) {
+  for (auto at = text.find('\\'); at != std::string_view::npos && at + 1 < text.size();
+       at = text.find('\\')) {
     out += text.substr(0, at);
     const char kind = text[at + 1];
     text.remove_prefix(at + 2);
-    const auto code = kind == 'u' && text.size() >= 4 ? leading_int(text.substr(0, 4), 16) : std::nullopt;
+    const auto code =
+        kind == 'u' && text.size() >= 4 ? leading_int(text.substr(0, 4), 16) : std::nullopt;
     if (code && *code >= 0) {
-      append_utf8(out, *code >= 0xd800 && *code < 0xe000 ? U'\xfffd' : static_cast<char32_t>(*code));
+      append_utf8(out,
+                  *code >= 0xd800 && *code < 0xe000 ? U'\xfffd' : static_cast<char32_t>(*code));
       text.remove_prefix(4);
     } else if (kind == 'n' || kind == 'r' || kind == 't') {
       out += kind == 'n' ? '\n' : ' ';
@@ -96,7 +100,8 @@ void Cleaner::clean_lines(std::string_view text, std::string& out) {
     const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
     text.remove_prefix(line.size());
     const bool whole = line.back() == '\n';
-    if (!mid_line_) line_is_json_ = (!whole || line.find('\\') != std::string_view::npos) && is_quoted_data(line);
+    if (!mid_line_)
+      line_is_json_ = (!whole || line.find('\\') != std::string_view::npos) && is_quoted_data(line);
     if (line_is_json_) {
       unescaped_.clear();
       append_unescaped(whole && !mid_line_ ? docker_record_text(line) : line, unescaped_);

@@ -5,7 +5,8 @@
 
 namespace doctor::logs {
 
-/// Takes off what terminals and log collectors put around a program's text: colour codes and JSON strings.
+/// Takes off what terminals and log collectors put around a program's text: colour codes and JSON
+/// strings.
 class Cleaner {
  public:
   /// Appends the clean text to `out`. An unfinished line is held back, unless it is very long.

@@ -4,8 +4,8 @@
 #include <cstdlib>
 #include <vector>
 
-#include "base/lists.hpp"
-#include "base/text.hpp"
+#include "util/lists.hpp"
+#include "util/text.hpp"
 
 namespace doctor::logs {
 namespace {
@@ -38,12 +38,15 @@ class Rows {
     }
     place_ = text.data() + at;
     const auto rows_within = [&](std::size_t slack) {
-      return std::ranges::count_if(rows_, [&](const Row& row) { return row.width + slack >= widest_; });
+      return std::ranges::count_if(rows_,
+                                   [&](const Row& row) { return row.width + slack >= widest_; });
     };
     constexpr std::size_t usual_widths[] = {72, 76, 78, 79, 80, 100, 120, 132};
     cut_at_margin_ =
-        has(usual_widths, widest_) || (widest_ >= narrowest_window && widest_ <= widest_window && rows_within(0) >= 2);
-    filled_ = quoted_ || (widest_ >= 56 && widest_ <= 132 && rows_within(12) >= (widest_ > 82 ? 3 : 2));
+        has(usual_widths, widest_) ||
+        (widest_ >= narrowest_window && widest_ <= widest_window && rows_within(0) >= 2);
+    filled_ =
+        quoted_ || (widest_ >= 56 && widest_ <= 132 && rows_within(12) >= (widest_ > 82 ? 3 : 2));
   }
 
   WholeLine whole_line(bool runs_on) const {
@@ -57,7 +60,8 @@ class Rows {
  private:
   std::pair<std::size_t, std::size_t> extent(std::size_t first, Break across) const {
     std::size_t last = current_;
-    while (first > 0 && break_after(first - 1) <= across && at_ - rows_[first - 1].end < line_reach) --first;
+    while (first > 0 && break_after(first - 1) <= across && at_ - rows_[first - 1].end < line_reach)
+      --first;
     while (break_after(last) <= across && rows_[last].end - at_ < line_reach) ++last;
     return {first, last};
   }
@@ -82,8 +86,9 @@ class Rows {
     const std::size_t next_word = before(rows_[index + 1].text, " ").size();
     if (filled_ && next_word > 0 && width + 1 + next_word > std::max(widest_, narrowest_window))
       return Break::between_words;
-    return width == widest_ && width >= narrowest_window && width <= widest_window ? Break::perhaps_at_margin
-                                                                                   : Break::real;
+    return width == widest_ && width >= narrowest_window && width <= widest_window
+               ? Break::perhaps_at_margin
+               : Break::real;
   }
 
   std::vector<Row> rows_;

@@ -4,8 +4,8 @@
 #include <bit>
 #include <stdexcept>
 
-#include "base/lists.hpp"
-#include "base/text.hpp"
+#include "util/lists.hpp"
+#include "util/text.hpp"
 
 namespace doctor::logs {
 
@@ -22,7 +22,8 @@ PhraseSet::PhraseSet(const std::vector<std::string_view>& phrases) : table_(1), 
       const std::size_t column = column_of_[static_cast<unsigned char>(c)];
       if (column == 0) continue;
       if (table_[state].next[column] == 0) {
-        if (table_.size() == ends_phrase) throw std::length_error("too many phrases for 16-bit states");
+        if (table_.size() == ends_phrase)
+          throw std::length_error("too many phrases for 16-bit states");
         table_[state].next[column] = static_cast<std::uint16_t>(table_.size());
         table_.emplace_back();
         phrases_at_.emplace_back();
@@ -34,7 +35,8 @@ PhraseSet::PhraseSet(const std::vector<std::string_view>& phrases) : table_(1), 
   link_states();
 }
 
-// Breadth first, each state takes the steps that it lacks from the state of its longest proper suffix.
+// Breadth first, each state takes the steps that it lacks from the state of its longest proper
+// suffix.
 void PhraseSet::link_states() {
   std::vector<std::pair<State, State>> queue{{0, 0}};
   for (std::size_t next = 0; next < queue.size(); ++next) {
@@ -55,8 +57,9 @@ void PhraseSet::link_states() {
   }
 }
 
-// Each step waits for the one before, so several parts of the text are walked side by side. Each lane starts `reach`
-// early to find its state. The loop calls nothing, which keeps the states in registers.
+// Each step waits for the one before, so several parts of the text are walked side by side. Each
+// lane starts `reach` early to find its state. The loop calls nothing, which keeps the states in
+// registers.
 void PhraseSet::mark_ends_in_tile(const char* before_tile, std::uint64_t* marks) const {
   const Row* const table = table_.data();
   std::array<State, lanes> states{};
@@ -64,7 +67,8 @@ void PhraseSet::mark_ends_in_tile(const char* before_tile, std::uint64_t* marks)
 #pragma GCC unroll 8
     for (std::size_t lane = 0; lane < lanes; ++lane) {
       const std::size_t place = at + lane * lane_length;
-      states[lane] = table[states[lane]].next[column_of_[static_cast<unsigned char>(before_tile[place])]];
+      states[lane] =
+          table[states[lane]].next[column_of_[static_cast<unsigned char>(before_tile[place])]];
       if (states[lane] >= ends_phrase) [[unlikely]] {
         states[lane] &= ~ends_phrase;
         marks[place / 64] |= std::uint64_t{1} << (place % 64);
@@ -73,7 +77,8 @@ void PhraseSet::mark_ends_in_tile(const char* before_tile, std::uint64_t* marks)
   }
 }
 
-std::vector<std::size_t> PhraseSet::ends_in(std::string_view text, std::size_t from, std::size_t to) const {
+std::vector<std::size_t> PhraseSet::ends_in(std::string_view text, std::size_t from,
+                                            std::size_t to) const {
   std::vector<std::size_t> ends;
   // The last tile is moved back to end at `to`.
   while (from >= reach && from < to && to >= reach + tile_length && to - from > lane_length) {

@@ -8,9 +8,9 @@
 
 namespace doctor::logs {
 
-/// Finds many phrases in one pass (Aho-Corasick). Only letters and digits count, in either case, so a phrase is found
-/// whatever its quotes and spacing, and wherever a terminal broke the line. Digits that differ by five are not told
-/// apart, so a caller that cares looks again.
+/// Finds many phrases in one pass (Aho-Corasick). Only letters and digits count, in either case, so
+/// a phrase is found whatever its quotes and spacing, and wherever a terminal broke the line.
+/// Digits that differ by five are not told apart, so a caller that cares looks again.
 class PhraseSet {
  public:
   /// How far before `from` a phrase may begin, for ends_in.
@@ -27,18 +27,22 @@ class PhraseSet {
  private:
   using State = std::uint32_t;
 
-  /// One column for all that is ignored, five for the digits, then the letters: a state fills one cache line.
+  /// One column for all that is ignored, five for the digits, then the letters: a state fills one
+  /// cache line.
   struct alignas(64) Row {
     std::array<std::uint16_t, 32> next{};
   };
 
   static constexpr State ends_phrase = 1U << 15;
   static constexpr std::size_t lanes = 8;
-  static constexpr std::size_t lane_length = 4032;  ///< No power of two, or the lanes would share cache sets.
+  static constexpr std::size_t lane_length =
+      4032;  ///< No power of two, or the lanes would share cache sets.
   static constexpr std::size_t tile_length = lanes * lane_length;
 
   void link_states();
-  State step(State state, char c) const { return table_[state].next[column_of_[static_cast<unsigned char>(c)]]; }
+  State step(State state, char c) const {
+    return table_[state].next[column_of_[static_cast<unsigned char>(c)]];
+  }
   void mark_ends_in_tile(const char* before_tile, std::uint64_t* marks) const;
 
   std::array<std::uint8_t, 256> column_of_{};

@@ -3,15 +3,16 @@
 #include <algorithm>
 #include <array>
 
-#include "base/text.hpp"
 #include "logs/lines.hpp"
+#include "util/text.hpp"
 
 namespace doctor::logs {
 namespace {
 
 constexpr std::size_t surroundings_reach = 2048;
 constexpr std::size_t shapes_remembered = std::size_t{1} << 16;
-// The same line can mean something else among other lines, so it is read again until that gets costly.
+// The same line can mean something else among other lines, so it is read again until that gets
+// costly.
 constexpr std::uint32_t readings_of_one_shape = 32;
 constexpr std::uint64_t generous_readings = 2000;
 
@@ -20,13 +21,15 @@ std::uint64_t count_line_ends(std::string_view text) {
   std::uint64_t count = 0;
   for (; text.size() >= block; text.remove_prefix(block)) {
     std::uint8_t in_block = 0;
-    for (std::size_t i = 0; i < block; ++i) in_block = static_cast<std::uint8_t>(in_block + (text[i] == '\n' ? 1 : 0));
+    for (std::size_t i = 0; i < block; ++i)
+      in_block = static_cast<std::uint8_t>(in_block + (text[i] == '\n' ? 1 : 0));
     count += in_block;
   }
   return count + static_cast<std::uint64_t>(std::ranges::count(text, '\n'));
 }
 
-// Digits and the letters of hexadecimal numbers weigh nothing, so times, counters and addresses drop out of a sum.
+// Digits and the letters of hexadecimal numbers weigh nothing, so times, counters and addresses
+// drop out of a sum.
 constexpr auto letter_weights = [] {
   std::array<std::uint64_t, 256> weights{};
   std::uint64_t state = 1;
@@ -45,7 +48,9 @@ struct Shape {
 
 Shape shape_around(std::string_view text, std::size_t at) {
   constexpr std::size_t reach = 96;
-  const auto weight = [&](std::size_t i) { return letter_weights[static_cast<unsigned char>(text[i])]; };
+  const auto weight = [&](std::size_t i) {
+    return letter_weights[static_cast<unsigned char>(text[i])];
+  };
   std::uint64_t sum = 0;
   for (std::size_t i = at; i > at - std::min(at, reach) && text[i] != '\n'; --i) sum += weight(i);
   const std::size_t limit = std::min(text.size(), at + reach);
@@ -53,9 +58,14 @@ Shape shape_around(std::string_view text, std::size_t at) {
   // The first short numbers after the phrase stay in, as they may be its code.
   for (int codes_left = 2; end < limit && text[end] != '\n'; ++end) {
     sum += weight(end);
-    if (!is_digit(text[end]) || codes_left == 0 || is_word_char(text[end - 1]) || text[end - 1] == ':') continue;
-    const std::string_view digits = text.substr(end, 4).substr(0, text.substr(end, 4).find_first_not_of("0123456789"));
-    if (digits.size() > 3 || text[end - 1] == '.' || text.substr(end + digits.size()).starts_with('.')) continue;
+    if (!is_digit(text[end]) || codes_left == 0 || is_word_char(text[end - 1]) ||
+        text[end - 1] == ':')
+      continue;
+    const std::string_view digits =
+        text.substr(end, 4).substr(0, text.substr(end, 4).find_first_not_of("0123456789"));
+    if (digits.size() > 3 || text[end - 1] == '.' ||
+        text.substr(end + digits.size()).starts_with('.'))
+      continue;
     for (const char digit : digits) sum = sum * 31 + static_cast<std::uint64_t>(digit);
     --codes_left;
   }
@@ -72,15 +82,17 @@ void Scanner::feed(std::string_view bytes) { scan(bytes, false); }
 void Scanner::finish() { scan({}, true); }
 
 void Scanner::scan(std::string_view bytes, bool last) {
-  cleaner_.clean(decoder_.decode(bytes, last), last, window_);
+  cleaner_.clean(bytes, last, window_);
   saw_text_ = saw_text_ || !trim(window_).empty();
-  const std::size_t end = last ? window_.size() : window_.size() - std::min(window_.size(), surroundings_reach);
+  const std::size_t end =
+      last ? window_.size() : window_.size() - std::min(window_.size(), surroundings_reach);
   if (end <= scanned_) return;
   for (const std::size_t at : phrases_.ends_in(window_, scanned_, end)) {
     if (at < handed_over_) continue;
     const Shape shape = shape_around(window_, at);
     if (seen_often(shape.hash)) {
-      // Where the shape stops short of the line's end, a phrase near its edge needs a shape of its own.
+      // Where the shape stops short of the line's end, a phrase near its edge needs a shape of its
+      // own.
       const bool whole = shape.end == window_.size() || window_[shape.end] == '\n';
       handed_over_ = whole ? shape.end : at;
     } else {
@@ -106,7 +118,8 @@ bool Scanner::seen_often(std::uint64_t hash) {
 
 void Scanner::hand_over(std::size_t at) {
   const std::size_t start = at - std::min(at, surroundings_reach);
-  const std::string_view surroundings = std::string_view(window_).substr(start, at - start + surroundings_reach);
+  const std::string_view surroundings =
+      std::string_view(window_).substr(start, at - start + surroundings_reach);
   const std::string_view up_to_phrase = surroundings.substr(0, at - start + 1);
   const std::string_view row = up_to_phrase.substr(up_to_phrase.rfind('\n') + 1);
   const bool runs_on = phrases_.ends_in(row, row.size() - 1, row.size()).empty();

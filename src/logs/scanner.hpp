@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "logs/cleaner.hpp"
-#include "logs/decoder.hpp"
 #include "logs/phrase_set.hpp"
 
 namespace doctor::logs {
@@ -16,16 +15,17 @@ namespace doctor::logs {
 struct Passage {
   std::uint64_t line_number = 0;
   std::string_view line;
-  std::string_view paragraph;  ///< The line with what may be its wrapped parts; empty where it has none.
+  std::string_view
+      paragraph;  ///< The line with what may be its wrapped parts; empty where it has none.
   std::string_view surroundings;
 };
 
-/// Reads a log of any size in constant memory, and hands over the passages that hold a phrase, in order.
+/// Reads a log of any size in constant memory, and hands over the passages that hold a phrase, in
+/// order.
 class Scanner {
  public:
   Scanner(const PhraseSet& phrases, std::function<void(const Passage&)> take);
 
-  /// Throws InputError where the bytes are no text.
   void feed(std::string_view bytes);
   void finish();
   bool saw_text() const { return saw_text_; }
@@ -43,7 +43,6 @@ class Scanner {
 
   const PhraseSet& phrases_;
   std::function<void(const Passage&)> take_;
-  Decoder decoder_;
   Cleaner cleaner_;
   std::vector<Repeats> repeats_;
   std::uint64_t readings_ = 0;

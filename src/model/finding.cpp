@@ -1,8 +1,20 @@
 #include "model/finding.hpp"
 
-#include "base/lists.hpp"
+#include "util/lists.hpp"
 
 namespace doctor {
+
+bool Subject::operator==(const Subject& other) const {
+  if (kind != other.kind) return false;
+  return id == other.id || (kind == SubjectKind::gpu && gpu_id().is_same_gpu(other.gpu_id()));
+}
+
+Finding& Finding::about(const GpuId& gpu) {
+  if (!gpu.str().empty()) add_once(subjects, Subject::of(gpu));
+  return *this;
+}
+
+bool Finding::is_about(const GpuId& gpu) const { return has(subjects, Subject::of(gpu)); }
 
 Finding& Finding::about(SubjectKind kind, std::string id) {
   if (!id.empty()) add_once(subjects, Subject{kind, std::move(id)});

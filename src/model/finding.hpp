@@ -1,25 +1,34 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "base/text.hpp"
-#include "facts/trial.hpp"
 #include "model/cause.hpp"
+#include "model/facts/trial.hpp"
+#include "model/gpu_id.hpp"
+#include "util/text.hpp"
+#include "util/text_kinds.hpp"
 
 namespace doctor {
 
-DOCTOR_ENUM(Severity, error, warning, note)
-DOCTOR_ENUM(Confidence, confirmed, likely, possible)
-DOCTOR_ENUM(SubjectKind, gpu, file, variable, package, process)
+BOOST_DEFINE_ENUM_CLASS(Severity, error, warning, note)
+BOOST_DEFINE_ENUM_CLASS(Confidence, confirmed, likely, possible)
+BOOST_DEFINE_ENUM_CLASS(SubjectKind, gpu, file, variable, package, process)
 
 struct Subject {
   SubjectKind kind = SubjectKind::file;
   std::string id;
-  DOCTOR_FIELDS(kind, id)
 
-  bool operator==(const Subject&) const = default;
+  /// For a GPU: all that is known of it, where `id` has room for one name only.
+  std::optional<GpuId> gpu;
+
+  static Subject of(const GpuId& gpu) { return {SubjectKind::gpu, gpu.str(), gpu}; }
+  GpuId gpu_id() const { return gpu.value_or(GpuId::from_text(id)); }
+  /// Two names of one GPU are the same subject.
+  bool operator==(const Subject& other) const;
 };
+BOOST_DESCRIBE_STRUCT(Subject, (), (kind, id))
 
 struct Fix {
   std::string description;
@@ -28,23 +37,25 @@ struct Fix {
   bool needs_root = false;
   bool verified = false;
   std::string proof;  ///< What the trial showed.
-  DOCTOR_FIELDS(description, commands, environment, needs_root, verified, proof)
 
   bool lifts_address_limit = false;
+  /// Packages to install into the user's Python. Whoever knows that Python writes the command anew.
+  Strings python_packages;
 
   EnvironmentChange change() const { return {environment, lifts_address_limit}; }
 };
+BOOST_DESCRIBE_STRUCT(Fix, (), (description, commands, environment, needs_root, verified, proof))
 
 struct Finding {
-  std::string cause;  ///< Text, since a report from a later release may hold causes that this one lacks.
+  Keyword
+      cause;  ///< Text, since a report from a later release may hold causes that this one lacks.
   Severity severity = Severity::error;
   Confidence confidence = Confidence::confirmed;
   std::string summary;
   std::vector<Subject> subjects;
   Strings evidence;
-  Strings checks;
+  Keywords checks;
   std::vector<Fix> fixes;  ///< Alternatives, the best first.
-  DOCTOR_FIELDS(cause, severity, confidence, summary, subjects, evidence, checks, fixes)
 
   bool symptom = false;         ///< Stands only where no other check explains the failure.
   bool only_if_needed = false;  ///< No fault at all unless the caller needs this capability.
@@ -52,10 +63,16 @@ struct Finding {
   Finding() = default;
   Finding(Cause id, std::string what) : cause(name_of(id)), summary(std::move(what)) {}
 
+  Finding(Keyword id, std::string what) : cause(std::move(id)), summary(std::move(what)) {}
+
   bool is(Cause id) const { return cause == name_of(id); }
-  bool same_fault(const Finding& other) const { return cause == other.cause && subjects == other.subjects; }
+  bool same_fault(const Finding& other) const {
+    return cause == other.cause && subjects == other.subjects;
+  }
 
   Finding& about(SubjectKind kind, std::string id);
+  Finding& about(const GpuId& gpu);
+  bool is_about(const GpuId& gpu) const;
   /// Adds a line of evidence, unless it is empty.
   Finding& because(std::string line);
   Finding& fix(Fix remedy);
@@ -64,5 +81,7 @@ struct Finding {
   Finding& as(Confidence level);
   Finding& as_symptom();
 };
+BOOST_DESCRIBE_STRUCT(Finding, (),
+                      (cause, severity, confidence, summary, subjects, evidence, checks, fixes))
 
 }  // namespace doctor

@@ -7,23 +7,26 @@
 #include <vector>
 
 #include "model/finding.hpp"
+#include "util/text_kinds.hpp"
 
 namespace doctor {
 
 /// The first four are a report's own; a `silent` node gave none.
-DOCTOR_ENUM(NodeVerdict, healthy, warnings, broken, incomplete, silent)
+BOOST_DEFINE_ENUM_CLASS(NodeVerdict, healthy, warnings, broken, incomplete, silent)
 
 struct ComparedRate {
   std::string_view field;
   std::string_view label;
-  /// An outlier is at least this share below the median. Host copies vary much between runs on a sound node.
+  /// An outlier is at least this share below the median. Host copies vary much between runs on a
+  /// sound node.
   double least_gap;
 };
 
-inline constexpr std::array compared_rates{ComparedRate{"memory_copy_gb_s", "memory copy, GB/s", 0.055},
-                                           ComparedRate{"tensor_tflop_s", "tensor compute, TFLOP/s", 0.055},
-                                           ComparedRate{"host_to_device_gb_s", "host to device, GB/s", 0.2},
-                                           ComparedRate{"device_to_host_gb_s", "device to host, GB/s", 0.2}};
+inline constexpr std::array compared_rates{
+    ComparedRate{"memory_copy_gb_s", "memory copy, GB/s", 0.055},
+    ComparedRate{"tensor_tflop_s", "tensor compute, TFLOP/s", 0.055},
+    ComparedRate{"host_to_device_gb_s", "host to device, GB/s", 0.2},
+    ComparedRate{"device_to_host_gb_s", "device to host, GB/s", 0.2}};
 
 struct GpuDigest {
   int index = 0;
@@ -52,25 +55,25 @@ struct NodeGroup {
   std::string what;  ///< A cause, a verdict, or why nodes were not heard from.
   std::string nodes;
   int count = 0;
-  DOCTOR_FIELDS(what, nodes, count)
 };
+BOOST_DESCRIBE_STRUCT(NodeGroup, (), (what, nodes, count))
 
 struct Drift {
   std::string trait;
   std::string usual;
   std::string value;
   std::string nodes;
-  DOCTOR_FIELDS(trait, usual, value, nodes)
 };
+BOOST_DESCRIBE_STRUCT(Drift, (), (trait, usual, value, nodes))
 
 struct Outlier {
-  std::string host;
+  HostName host;
   int gpu = 0;
   std::string measurement;
   double value = 0;
   double median = 0;
-  DOCTOR_FIELDS(host, gpu, measurement, value, median)
 };
+BOOST_DESCRIBE_STRUCT(Outlier, (), (host, gpu, measurement, value, median))
 
 struct FleetSummary {
   int nodes = 0;
@@ -81,7 +84,9 @@ struct FleetSummary {
   std::vector<Outlier> outliers;
   Strings unreadable;
   Strings drain_commands;
-  DOCTOR_FIELDS(nodes, verdicts, causes, not_heard_from, drift, outliers, unreadable, drain_commands)
 };
+BOOST_DESCRIBE_STRUCT(FleetSummary, (),
+                      (nodes, verdicts, causes, not_heard_from, drift, outliers, unreadable,
+                       drain_commands))
 
 }  // namespace doctor

@@ -4,24 +4,25 @@
 #include <string>
 #include <vector>
 
-#include "base/reflect.hpp"
-#include "base/text.hpp"
+#include "util/reflect.hpp"
+#include "util/text.hpp"
+#include "util/text_kinds.hpp"
 
 namespace doctor {
 
-DOCTOR_ENUM(CodeVerdict, native, jit, partial, none, no_gpu_code)
+BOOST_DEFINE_ENUM_CLASS(CodeVerdict, native, jit, partial, none, no_gpu_code)
 
 struct TargetCount {
-  std::string target;  ///< "sm_90a", "compute_90"
+  Keyword target;  ///< "sm_90a", "compute_90"
   int count = 0;
-  DOCTOR_FIELDS(target, count)
 };
+BOOST_DESCRIBE_STRUCT(TargetCount, (), (target, count))
 
 struct NeededLibrary {
   std::string name;
   std::string path;  ///< Empty where the loader would not find it.
-  DOCTOR_FIELDS(name, path)
 };
+BOOST_DESCRIBE_STRUCT(NeededLibrary, (), (name, path))
 
 struct InspectedFile {
   std::string path;
@@ -35,7 +36,9 @@ struct InspectedFile {
   std::string judged_for;  ///< The GPU that the verdict is about; empty where none is known.
   std::optional<CodeVerdict> verdict;
   std::string reason;
-  DOCTOR_FIELDS(path, format, cubins, ptx, ptx_versions, counts, needs, libraries, judged_for, verdict, reason)
 };
+BOOST_DESCRIBE_STRUCT(InspectedFile, (),
+                      (path, format, cubins, ptx, ptx_versions, counts, needs, libraries,
+                       judged_for, verdict, reason))
 
 }  // namespace doctor

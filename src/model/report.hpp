@@ -5,45 +5,47 @@
 #include <string>
 #include <vector>
 
-#include "facts/request.hpp"
-#include "facts/trial.hpp"
+#include "model/facts/request.hpp"
+#include "model/facts/trial.hpp"
 #include "model/finding.hpp"
 #include "model/fleet.hpp"
 #include "model/inspected_file.hpp"
 #include "model/verdict.hpp"
+#include "util/text_kinds.hpp"
 
 namespace doctor {
 
 inline constexpr int current_schema_version = 1;
 
-DOCTOR_ENUM(ReportStatus, healthy, warnings, broken, incomplete)
-DOCTOR_ENUM(Works, yes, no, unknown)
+BOOST_DEFINE_ENUM_CLASS(ReportKind, check, explain, inspect, diff, validate, fleet, list)
+BOOST_DEFINE_ENUM_CLASS(ReportStatus, healthy, warnings, broken, incomplete)
+BOOST_DEFINE_ENUM_CLASS(Works, yes, no, unknown)
 
 struct CapabilityResult {
   bool needed = false;
   Works works = Works::unknown;
-  DOCTOR_FIELDS(needed, works)
 };
+BOOST_DESCRIBE_STRUCT(CapabilityResult, (), (needed, works))
 
 struct CheckResult {
-  std::string id;
+  Keyword id;
   CheckStatus status = CheckStatus::skip;
   std::string summary;
   std::int64_t duration_ms = 0;
-  DOCTOR_FIELDS(id, status, summary, duration_ms)
 };
+BOOST_DESCRIBE_STRUCT(CheckResult, (), (id, status, summary, duration_ms))
 
 struct Tool {
-  std::string name = "cuda-doctor";
-  std::string version = DOCTOR_VERSION;
-  DOCTOR_FIELDS(name, version)
+  Keyword name = "cuda-doctor";
+  Keyword version = DOCTOR_VERSION;
 };
+BOOST_DESCRIBE_STRUCT(Tool, (), (name, version))
 
 struct CatalogueEntry {
   std::string id;
   std::string summary;
-  DOCTOR_FIELDS(id, summary)
 };
+BOOST_DESCRIBE_STRUCT(CatalogueEntry, (), (id, summary))
 
 struct GpuResult {
   int index = 0;
@@ -52,16 +54,16 @@ struct GpuResult {
   std::string name;
   ReportStatus status = ReportStatus::healthy;  ///< `incomplete` for one that was not tested.
   Measurements measurements;
-  DOCTOR_FIELDS(index, uuid, pci, name, status, measurements)
 };
+BOOST_DESCRIBE_STRUCT(GpuResult, (), (index, uuid, pci, name, status, measurements))
 
 struct Difference {
   std::string what;
   std::string a;
   std::string b;
   bool likely_culprit = false;
-  DOCTOR_FIELDS(what, a, b, likely_culprit)
 };
+BOOST_DESCRIBE_STRUCT(Difference, (), (what, a, b, likely_culprit))
 
 struct ManualPage {
   std::string cause;
@@ -69,16 +71,16 @@ struct ManualPage {
   std::string explanation;
   std::string remedy;
   Strings commands;
-  DOCTOR_FIELDS(cause, title, explanation, remedy, commands)
 };
+BOOST_DESCRIBE_STRUCT(ManualPage, (), (cause, title, explanation, remedy, commands))
 
 /// What every command produces. The optional parts belong to one command each.
 struct Report {
   int schema_version = current_schema_version;
-  std::string kind;
+  ReportKind kind = ReportKind::check;
   Tool tool;
-  std::string created;
-  std::string host;
+  Keyword created;
+  HostName host;
   ReportStatus status = ReportStatus::healthy;
   std::int64_t duration_ms = 0;
   bool redacted = false;
@@ -92,12 +94,14 @@ struct Report {
   std::optional<std::vector<Difference>> differences;
   std::optional<std::vector<GpuResult>> gpus;
   std::optional<FleetSummary> fleet;
-  DOCTOR_FIELDS(schema_version, kind, tool, created, host, status, duration_ms, redacted, capabilities, checks,
-                findings, remarks, entries, manual, files, differences, gpus, fleet)
 
   Record record;                    ///< Saved as "facts".
   EnvironmentChange proven_change;  ///< Every verified fix together, for `env`.
 };
+BOOST_DESCRIBE_STRUCT(Report, (),
+                      (schema_version, kind, tool, created, host, status, duration_ms, redacted,
+                       capabilities, checks, findings, remarks, entries, manual, files, differences,
+                       gpus, fleet))
 
 enum ExitCode { exit_ok = 0, exit_broken = 1, exit_bad_input = 2, exit_no_verdict = 3 };
 

@@ -1,26 +1,26 @@
 #include "probes/children.hpp"
 
-#include "base/path.hpp"
-#include "host/system.hpp"
+#include "os/system.hpp"
+#include "util/path.hpp"
 
 namespace doctor::probes {
 
-void set_temp_folder(host::Environment& environment, const std::string& folder) {
-  for (const std::string& name : host::on_windows ? Strings{"TEMP", "TMP"} : Strings{"TMPDIR"})
+void set_temp_folder(os::Environment& environment, const std::string& folder) {
+  for (const std::string& name : os::on_windows ? Strings{"TEMP", "TMP"} : Strings{"TMPDIR"})
     environment.set(name, folder);
 }
 
-host::Environment child_environment(const Context& context, const SearchPaths& paths) {
-  host::Environment environment = context.environment;
+os::Environment child_environment(const Context& context, const SearchPaths& paths) {
+  os::Environment environment = context.environment;
   environment.set("PATH", paths.short_path);
   environment.set("LD_LIBRARY_PATH", paths.short_library_path);
   environment.set("LC_ALL", "C");
   // The user's JIT cache would be written to, and would hide a JIT that is broken.
   environment.set("CUDA_CACHE_DISABLE", "1");
-  environment.set("CUDA_CACHE_PATH", host::on_windows ? "NUL" : "/dev/null");
+  environment.set("CUDA_CACHE_PATH", os::on_windows ? "NUL" : "/dev/null");
   environment.set("CUDA_ENABLE_COREDUMP_ON_EXCEPTION", std::nullopt);
   environment.set("CCACHE_DISABLE", "1");
-  if (host::on_windows) {
+  if (os::on_windows) {
     environment.set("VSLANG", "1033");
     // vcvars64.bat, which nvcc runs too, would report its use to Microsoft.
     environment.set("VSCMD_SKIP_SENDTELEMETRY", "1");
@@ -28,30 +28,34 @@ host::Environment child_environment(const Context& context, const SearchPaths& p
   return environment;
 }
 
-host::Environment compiler_environment(const Context& context, const SearchPaths& paths, const TempFolder& temp) {
-  host::Environment environment = child_environment(context, paths);
+os::Environment compiler_environment(const Context& context, const SearchPaths& paths,
+                                     const TempFolder& temp) {
+  os::Environment environment = child_environment(context, paths);
   if (!temp.scratch.empty()) set_temp_folder(environment, temp.scratch);
   return environment;
 }
 
-ProgramResult run_program(const host::Command& command, const Deadline& deadline, const std::string& scratch) {
+ProgramResult run_program(const os::Command& command, const Deadline& deadline,
+                          const std::string& scratch) {
   constexpr std::size_t recorded_output = 8000;
-  const host::Completed completed = host::run(command, deadline);
+  const os::Completed completed = os::run(command, deadline);
   const auto tidied = [&](const std::string& text) {
     return scratch.empty() ? text : replace_all(text, path::join(scratch, ""), "");
   };
   Strings words;
   for (const std::string& argument : command.arguments)
-    words.push_back(shell_word(host::on_windows ? Shell::cmd : Shell::bash, tidied(argument)));
-  return {join(words, " "), completed.exit.succeeded(), completed.exit.timed_out, completed.exit.str(),
+    words.push_back(shell_word(os::on_windows ? Shell::cmd : Shell::bash, tidied(argument)));
+  return {join(words, " "), completed.exit.succeeded(), completed.exit.timed_out,
+          completed.exit.str(),
           shortened(trim(tidied(completed.output + completed.errors)), recorded_output)};
 }
 
 std::string ask_system_tool(const Context& context, const SearchPaths& paths, Strings arguments) {
-  arguments.front() = context.files.find_program(arguments.front(), {"/usr/bin", "/usr/sbin", "/bin", "/sbin"});
+  arguments.front() =
+      context.files.find_program(arguments.front(), {"/usr/bin", "/usr/sbin", "/bin", "/sbin"});
   if (arguments.front().empty()) return {};
-  const auto completed =
-      host::run({arguments, child_environment(context, paths)}, context.deadline.at_most(Milliseconds(5000)));
+  const auto completed = os::run({arguments, child_environment(context, paths)},
+                                 context.deadline.at_most(Milliseconds(5000)));
   return completed.exit.succeeded() ? std::string(trim(completed.output)) : "";
 }
 

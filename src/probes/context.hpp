@@ -3,11 +3,11 @@
 #include <functional>
 #include <memory>
 
-#include "base/deadline.hpp"
-#include "facts/inputs.hpp"
-#include "facts/machine.hpp"
-#include "host/environment.hpp"
-#include "host/files.hpp"
+#include "model/facts/inputs.hpp"
+#include "model/facts/machine.hpp"
+#include "os/environment.hpp"
+#include "os/files.hpp"
+#include "util/deadline.hpp"
 
 namespace doctor::probes {
 
@@ -15,22 +15,26 @@ class GpuWorkers;
 
 /// All that a probe may touch.
 struct Context {
-  const host::Files& files;
-  host::Environment environment;  ///< The user's, or a trial's.
+  const os::Files& files;
+  os::Environment environment;  ///< The user's, or a trial's.
   Deadline deadline;
-  Facts earlier;  ///< In a trial, what was seen before: slow work that the change can't affect is taken from here.
+  Facts earlier;  ///< In a trial, what was seen before: slow work that the change can't affect is
+                  ///< taken from here.
   std::shared_ptr<GpuWorkers> workers;
 };
 
 /// Waits up to the given time for a fact, and returns the facts known then.
 using FactWaiter = std::function<Facts(FactId, Milliseconds)>;
 
-/// A probe's parameter for a fact that may come late: a driver that hangs must not hold up the compilers.
+/// A probe's parameter for a fact that may come late: a driver that hangs must not hold up the
+/// compilers.
 template <class T>
 class Eventually {
  public:
   explicit Eventually(FactWaiter waiter) : waiter_(std::move(waiter)) {}
-  Observed<T> wait(Milliseconds patience) const { return waiter_(fact_id<T>, patience).template get<T>(); }
+  Observed<T> wait(Milliseconds patience) const {
+    return waiter_(fact_id<T>, patience).template get<T>();
+  }
 
  private:
   FactWaiter waiter_;

@@ -5,20 +5,23 @@
 #include <memory>
 #include <mutex>
 
-#include "facts/driver.hpp"
+#include "model/facts/driver.hpp"
 #include "probes/worker_client.hpp"
 
 namespace doctor::probes {
 
-/// One worker for each GPU, kept between probes: starting the driver and a context is most of a run's time.
+/// One worker for each GPU, kept between probes: starting the driver and a context is most of a
+/// run's time.
 class GpuWorkers {
  public:
   /// Loads and initialises the driver, in the worker that then serves GPU 0.
-  DriverApi start(const std::string& library, const host::Environment& environment, const Deadline& deadline);
+  DriverApi start(const std::string& library, const os::Environment& environment,
+                  const Deadline& deadline);
 
   KernelRun run_kernel(int device, const std::string& image, const Deadline& deadline);
   StressResult run_stress(const worker::Job& job, const Deadline& deadline);
-  /// Ends the GPU's worker and keeps others off the GPU during `work`: in exclusive mode it takes one process only.
+  /// Ends the GPU's worker and keeps others off the GPU during `work`: in exclusive mode it takes
+  /// one process only.
   void with_gpu_free(int device, const std::function<void()>& work);
   void end_all();
 
@@ -37,7 +40,7 @@ class GpuWorkers {
 
   std::mutex mutex_;
   std::map<int, Seat> seats_;
-  host::Environment environment_;
+  os::Environment environment_;
   worker::Job load_job_;
 };
 

@@ -3,11 +3,11 @@
 #include <deque>
 #include <set>
 
-#include "base/lists.hpp"
-#include "base/path.hpp"
 #include "formats/elf.hpp"
 #include "formats/pe.hpp"
 #include "knowledge/frameworks.hpp"
+#include "util/lists.hpp"
+#include "util/path.hpp"
 
 namespace doctor::probes {
 namespace {
@@ -15,8 +15,10 @@ namespace {
 constexpr std::size_t most_symbols_listed = 8;
 constexpr std::size_t most_libraries = 1000;
 
-// A file that can't be read as ELF needs and defines nothing; the search has judged its header already.
-void with_elf(const host::Files& files, const std::string& path, const std::function<void(const formats::Elf&)>& use) {
+// A file that can't be read as ELF needs and defines nothing; the search has judged its header
+// already.
+void with_elf(const os::Files& files, const std::string& path,
+              const std::function<void(const formats::Elf&)>& use) {
   const auto mapped = files.map(path);
   try {
     if (mapped) use(formats::Elf(mapped->bytes));
@@ -25,13 +27,15 @@ void with_elf(const host::Files& files, const std::string& path, const std::func
   }
 }
 
-// "cuMemAlloc_v2", but not "cudaMalloc", "cuFileRead", "cuGetEnv" or another library's "curl_easy_init".
+// "cuMemAlloc_v2", but not "cudaMalloc", "cuFileRead", "cuGetEnv" or another library's
+// "curl_easy_init".
 bool is_driver_function(std::string_view name) {
   return starts_with_any(
-      name, {"cuInit",    "cuCtx",   "cuDevice",   "cuDriver",    "cuMem",       "cuModule",    "cuLaunch",
-             "cuStream",  "cuEvent", "cuFunc",     "cuArray",     "cuGraph",     "cuLink",      "cuLibrary",
-             "cuKernel",  "cuTex",   "cuSurf",     "cuPointer",   "cuOccupancy", "cuTensorMap", "cuGetError",
-             "cuGetProc", "cuIpc",   "cuGreenCtx", "cuMulticast", "cuProfiler",  "cuGL"});
+      name, {"cuInit",      "cuCtx",       "cuDevice",   "cuDriver",  "cuMem",   "cuModule",
+             "cuLaunch",    "cuStream",    "cuEvent",    "cuFunc",    "cuArray", "cuGraph",
+             "cuLink",      "cuLibrary",   "cuKernel",   "cuTex",     "cuSurf",  "cuPointer",
+             "cuOccupancy", "cuTensorMap", "cuGetError", "cuGetProc", "cuIpc",   "cuGreenCtx",
+             "cuMulticast", "cuProfiler",  "cuGL"});
 }
 
 struct Loaded {
@@ -42,7 +46,7 @@ struct Loaded {
 
 class Resolver {
  public:
-  Resolver(const host::Files& files, const Loader& loader, const LinkPlan& plan)
+  Resolver(const os::Files& files, const Loader& loader, const LinkPlan& plan)
       : files_(files), loader_(loader), plan_(plan) {}
 
   Linkage run() {
@@ -58,11 +62,13 @@ class Resolver {
     if (!plan_.roots.empty() && !paths_.contains("libcuda.so.1")) {
       Strings all;
       for (const Loaded& each : loaded_) all.push_back(each.path);
-      result_.unlinked_driver_calls = unresolved_symbols(files_, plan_.roots.front(), all, is_driver_function);
+      result_.unlinked_driver_calls =
+          unresolved_symbols(files_, plan_.roots.front(), all, is_driver_function);
     }
     std::erase_if(result_.libraries, [](const LinkedLibrary& library) {
-      return library.picked && library.picked->state == LibraryState::usable && library.missing_versions.empty() &&
-             !knowledge::is_cuda_library(library.name) && !contains(library.name, "boost_python");
+      return library.picked && library.picked->state == LibraryState::usable &&
+             library.missing_versions.empty() && !knowledge::is_cuda_library(library.name) &&
+             !contains(library.name, "boost_python");
     });
     return result_;
   }
@@ -89,13 +95,17 @@ class Resolver {
   }
 
   LinkedLibrary find(const std::string& name, const Loaded& by) const {
-    const bool preloaded =
-        any_where(plan_.preloaded, [&](const std::string& start) { return name.starts_with(start); });
+    const bool preloaded = std::ranges::any_of(
+        plan_.preloaded, [&](const std::string& start) { return name.starts_with(start); });
     OwnSearchPath own = own_path(by);
-    if (preloaded) own.rpath.insert(own.rpath.begin(), plan_.fallback_folders.begin(), plan_.fallback_folders.end());
+    if (preloaded)
+      own.rpath.insert(own.rpath.begin(), plan_.fallback_folders.begin(),
+                       plan_.fallback_folders.end());
     LibrarySearch search = loader_.search(name, own);
-    if (search.picked() == nullptr) search = loader_.search(name, {.rpath = plan_.fallback_folders});
-    if (search.picked() == nullptr || knowledge::is_cuda_library(name) || name.starts_with("libstdc++")) {
+    if (search.picked() == nullptr)
+      search = loader_.search(name, {.rpath = plan_.fallback_folders});
+    if (search.picked() == nullptr || knowledge::is_cuda_library(name) ||
+        name.starts_with("libstdc++")) {
       loader_.add_elsewhere(search, name, plan_.fallback_folders);
       loader_.add_elsewhere(search, name, plan_.other_folders);
     }
@@ -114,7 +124,8 @@ class Resolver {
   }
 
   void follow(const Loaded& file) {
-    const Strings passed_on = file.linkage.runpath.empty() ? own_path(file).rpath : file.inherited_rpath;
+    const Strings passed_on =
+        file.linkage.runpath.empty() ? own_path(file).rpath : file.inherited_rpath;
     for (const std::string& name : file.linkage.needed) {
       if (name.starts_with("ld-linux")) continue;
       if (!paths_.contains(name)) {
@@ -123,14 +134,16 @@ class Resolver {
         paths_[name] = usable ? library.picked->path : "";
         if (usable) loaded_.push_back(read(library.picked->path, passed_on));
       }
-      auto* library = first_where(result_.libraries, [&](const LinkedLibrary& each) { return each.name == name; });
+      auto* library = first_where(result_.libraries,
+                                  [&](const LinkedLibrary& each) { return each.name == name; });
       if (library != nullptr && !paths_[name].empty() && library->missing_versions.empty() &&
           library->missing_symbols.empty())
         match(file, *library);
     }
   }
 
-  Strings versions_lacking(const Loaded& user, const std::string& name, const Strings& defined) const {
+  Strings versions_lacking(const Loaded& user, const std::string& name,
+                           const Strings& defined) const {
     Strings lacking;
     // The loader only warns where a library has no versions at all.
     for (const formats::VersionNeed& need : user.linkage.needed_versions) {
@@ -142,38 +155,48 @@ class Resolver {
 
   void match(const Loaded& user, LinkedLibrary& library) const {
     const std::string& picked = paths_.at(library.name);
-    const Loaded* provider = first_where(loaded_, [&](const Loaded& each) { return each.path == picked; });
-    library.missing_versions = versions_lacking(user, library.name, provider->linkage.defined_versions);
-    for (const LibraryFile& other : library.missing_versions.empty() ? std::vector<LibraryFile>{} : library.others) {
-      const bool has_them = other.state == LibraryState::usable &&
-                            versions_lacking(user, library.name, read(other.path, {}).linkage.defined_versions).empty();
+    const Loaded* provider =
+        first_where(loaded_, [&](const Loaded& each) { return each.path == picked; });
+    library.missing_versions =
+        versions_lacking(user, library.name, provider->linkage.defined_versions);
+    for (const LibraryFile& other :
+         library.missing_versions.empty() ? std::vector<LibraryFile>{} : library.others) {
+      const bool has_them =
+          other.state == LibraryState::usable &&
+          versions_lacking(user, library.name, read(other.path, {}).linkage.defined_versions)
+              .empty();
       if (has_them && library.other_with_versions.empty()) library.other_with_versions = other.path;
     }
     if (library.name == "libcuda.so.1") {
       library.missing_symbols = unresolved_symbols(files_, user.path, {picked}, is_driver_function);
-    } else if (knowledge::is_cuda_library(library.name) && path::parent(picked) != path::parent(user.path)) {
+    } else if (knowledge::is_cuda_library(library.name) &&
+               path::parent(picked) != path::parent(user.path)) {
       library.missing_symbols = versioned_symbols_lacking(user, library.name, picked);
     }
-    if (!library.missing_versions.empty() || !library.missing_symbols.empty()) library.needed_by = user.path;
+    if (!library.missing_versions.empty() || !library.missing_symbols.empty())
+      library.needed_by = user.path;
   }
 
   // NVIDIA's libraries version their symbols, which tells which library each must come from.
-  Strings versioned_symbols_lacking(const Loaded& user, const std::string& name, const std::string& picked) const {
+  Strings versioned_symbols_lacking(const Loaded& user, const std::string& name,
+                                    const std::string& picked) const {
     std::set<std::string, std::less<>> from_there;
     with_elf(files_, user.path, [&](const formats::Elf& elf) {
-      elf.each_dynamic_symbol(formats::SymbolKind::undefined, [&](const formats::ElfSymbol& symbol) {
-        const auto names_it = [&](const formats::VersionNeed& need) {
-          return need.index == symbol.version_index && need.library == name;
-        };
-        if (any_where(user.linkage.needed_versions, names_it)) from_there.emplace(symbol.name);
-      });
+      elf.each_dynamic_symbol(formats::SymbolKind::undefined,
+                              [&](const formats::ElfSymbol& symbol) {
+                                const auto names_it = [&](const formats::VersionNeed& need) {
+                                  return need.index == symbol.version_index && need.library == name;
+                                };
+                                if (std::ranges::any_of(user.linkage.needed_versions, names_it))
+                                  from_there.emplace(symbol.name);
+                              });
     });
     if (from_there.empty()) return {};
     return unresolved_symbols(files_, user.path, {picked},
                               [&](std::string_view symbol) { return from_there.contains(symbol); });
   }
 
-  const host::Files& files_;
+  const os::Files& files_;
   const Loader& loader_;
   const LinkPlan& plan_;
   std::deque<Loaded> loaded_;
@@ -183,18 +206,21 @@ class Resolver {
 
 }  // namespace
 
-formats::Binary read_mapped_binary(const host::MappedFile& file) { return formats::read_binary(file.bytes, file.copy); }
+formats::Binary read_mapped_binary(const os::MappedFile& file) {
+  return formats::read_binary(file.bytes, file.copy);
+}
 
-BinaryKind kind_of_file(const host::Files& files, const std::string& path) {
+BinaryKind kind_of_file(const os::Files& files, const std::string& path) {
   const std::string start = files.text(path, 4096);
   return start.starts_with("MZ") ? formats::pe_kind(start) : formats::elf_kind(start);
 }
 
-Linkage resolve_linkage(const host::Files& files, const Loader& loader, const LinkPlan& plan) {
+Linkage resolve_linkage(const os::Files& files, const Loader& loader, const LinkPlan& plan) {
   return Resolver(files, loader, plan).run();
 }
 
-Strings unresolved_symbols(const host::Files& files, const std::string& file, const Strings& libraries,
+Strings unresolved_symbols(const os::Files& files, const std::string& file,
+                           const Strings& libraries,
                            const std::function<bool(std::string_view)>& wanted) {
   std::set<std::string, std::less<>> open;
   with_elf(files, file, [&](const formats::Elf& elf) {

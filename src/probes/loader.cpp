@@ -1,20 +1,23 @@
 #include "probes/loader.hpp"
 
-#include "base/lists.hpp"
-#include "base/path.hpp"
 #include "formats/elf.hpp"
+#include "util/lists.hpp"
+#include "util/path.hpp"
 
 namespace doctor::probes {
 
-Loader::Loader(const Context& context, const Platform& platform) : files_(context.files), native_(platform.native) {
+Loader::Loader(const Context& context, const Platform& platform)
+    : files_(context.files), native_(platform.native) {
   preloads_ = words_of(replace_all(context.environment.value("LD_PRELOAD"), ":", " "));
   int number = 0;
-  for (const std::string& entry : split(replace_all(context.environment.value("LD_LIBRARY_PATH"), ";", ":"), ':')) {
+  for (const std::string& entry :
+       split(replace_all(context.environment.value("LD_LIBRARY_PATH"), ";", ":"), ':')) {
     const std::string folder = entry.empty() ? "." : entry;
     ++number;
     if (files_.is_folder(folder)) library_path_.emplace_back(number, folder);
   }
-  // The built-in folders are the distribution's choice: multiarch ones on Debian's family, lib64 elsewhere.
+  // The built-in folders are the distribution's choice: multiarch ones on Debian's family, lib64
+  // elsewhere.
   const std::string multiarch = native_.cpu + "-linux-gnu";
   system_folders_ = files_.exists("/etc/debian_version")
                         ? Strings{"/lib/" + multiarch, "/usr/lib/" + multiarch, "/lib", "/usr/lib"}
@@ -27,11 +30,13 @@ Loader::Loader(const Context& context, const Platform& platform) : files_(contex
   }
 }
 
-bool Loader::consider(LibrarySearch& search, const std::string& path, LibraryOrigin origin, int entry) const {
+bool Loader::consider(LibrarySearch& search, const std::string& path, LibraryOrigin origin,
+                      int entry) const {
   const auto info = files_.info(path);
   if (!info && !files_.link_target(path)) return true;
-  LibraryFile file{.path = path, .real_path = files_.real_path(path), .origin = origin, .entry = entry};
-  if (any_where(search.files, [&](const LibraryFile& seen) {
+  LibraryFile file{
+      .path = path, .real_path = files_.real_path(path), .origin = origin, .entry = entry};
+  if (std::ranges::any_of(search.files, [&](const LibraryFile& seen) {
         const auto other = files_.info(seen.path);
         return seen.path == path || (info && other && other->identity == info->identity);
       })) {
@@ -42,7 +47,7 @@ bool Loader::consider(LibrarySearch& search, const std::string& path, LibraryOri
   file.version = after(path::name(file.real_path), ".so.");
   if (!info) {
     file.state = LibraryState::dangling;
-  } else if (info->type == host::FileType::fifo) {
+  } else if (info->type == os::FileType::fifo) {
     file.state = LibraryState::fifo;
   } else if (header.is(Reason::denied)) {
     file.state = LibraryState::unreadable;
@@ -69,7 +74,8 @@ LibrarySearch Loader::search(const std::string& name, const OwnSearchPath& own) 
     return search;
   }
   for (std::size_t i = 0; i < preloads_.size(); ++i) {
-    // A preloaded file answers to its soname, which its own name begins, or for a link name is begun by.
+    // A preloaded file answers to its soname, which its own name begins, or for a link name is
+    // begun by.
     const std::string preloaded = path::name(preloads_[i]);
     const bool same_library = preloaded.starts_with(name) ||
                               (preloaded.ends_with(".so") && name.starts_with(preloaded)) ||
@@ -92,8 +98,10 @@ LibrarySearch Loader::search(const std::string& name, const OwnSearchPath& own) 
   return search;
 }
 
-void Loader::add_elsewhere(LibrarySearch& search, const std::string& name, const Strings& folders) const {
-  for (const std::string& folder : folders) consider(search, path::join(folder, name), LibraryOrigin::elsewhere);
+void Loader::add_elsewhere(LibrarySearch& search, const std::string& name,
+                           const Strings& folders) const {
+  for (const std::string& folder : folders)
+    consider(search, path::join(folder, name), LibraryOrigin::elsewhere);
 }
 
 Strings Loader::cached_names(std::string_view prefix) const {

@@ -3,8 +3,8 @@
 #include <map>
 #include <string>
 
-#include "facts/library.hpp"
 #include "formats/loader_cache.hpp"
+#include "model/facts/library.hpp"
 #include "probes/context.hpp"
 
 namespace doctor::probes {
@@ -29,16 +29,18 @@ class Loader {
 
  private:
   /// False where the loader would give up on the rest of the list that this file came from.
-  bool consider(LibrarySearch& search, const std::string& path, LibraryOrigin origin, int entry = 0) const;
+  bool consider(LibrarySearch& search, const std::string& path, LibraryOrigin origin,
+                int entry = 0) const;
   void search_folders(LibrarySearch& search, const std::string& name, const Strings& folders,
                       LibraryOrigin origin) const;
 
-  const host::Files& files_;
+  const os::Files& files_;
   BinaryKind native_;
   Strings preloads_;
-  std::vector<std::pair<int, std::string>> library_path_;  ///< The folders that exist, with their entry numbers.
+  std::vector<std::pair<int, std::string>>
+      library_path_;  ///< The folders that exist, with their entry numbers.
   Strings system_folders_;
-  host::MappedFile cache_file_;
+  os::MappedFile cache_file_;
   std::vector<formats::CachedLibrary> cache_;
 };
 

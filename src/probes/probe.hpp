@@ -31,7 +31,8 @@ Probe probe(Observed<T> (*function)(const Context&, Parameters...), Sees sees) {
   return {fact_id<T>, inputs_of<Parameters...>(), sees,
           [function](const Context& context, [[maybe_unused]] const Facts& facts,
                      [[maybe_unused]] const FactWaiter& waiter) {
-            const auto observed = function(context, probe_argument<std::remove_cvref_t<Parameters>>(facts, waiter)...);
+            const auto observed = function(
+                context, probe_argument<std::remove_cvref_t<Parameters>>(facts, waiter)...);
             return Facts::Slot{observed.shared(), observed.why()};
           }};
 }

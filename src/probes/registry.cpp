@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "host/system.hpp"
+#include "os/system.hpp"
 #include "probes/node/validation.hpp"
 #include "probes/probe.hpp"
 #include "probes/probes.hpp"
@@ -10,7 +10,7 @@ namespace {
 
 template <class T>
 Observed<T> not_on_this_system(const Context&) {
-  return Missing{Reason::not_applicable, host::on_windows ? "only on Linux" : "only on Windows"};
+  return Missing{Reason::not_applicable, os::on_windows ? "only on Linux" : "only on Windows"};
 }
 
 std::vector<Probe> linux_probes() {
@@ -47,16 +47,18 @@ std::vector<Probe> windows_probes() {
 
 std::span<const Probe> all_probes() {
   static const std::vector<Probe> probes = [] {
-    std::vector<Probe> all = host::on_windows ? windows_probes() : linux_probes();
+    std::vector<Probe> all = os::on_windows ? windows_probes() : linux_probes();
     all.insert(
         all.end(),
-        {probe(platform, Sees::machine), probe(session, Sees::environment), probe(search_paths, Sees::environment),
-         probe(temp_folder, Sees::environment), probe(driver_api, Sees::environment),
-         probe(gpu_status, Sees::environment), probe(toolkits, Sees::environment), probe(nvcc, Sees::environment),
+        {probe(platform, Sees::machine), probe(session, Sees::environment),
+         probe(search_paths, Sees::environment), probe(temp_folder, Sees::environment),
+         probe(driver_api, Sees::environment), probe(gpu_status, Sees::environment),
+         probe(toolkits, Sees::environment), probe(nvcc, Sees::environment),
          probe(declared_attributes, Sees::environment), probe(nvrtc_build, Sees::environment),
-         probe(nvcc_build, Sees::environment), probe(ptx_runs, Sees::environment), probe(nvrtc_runs, Sees::environment),
-         probe(nvcc_runs, Sees::environment), probe(interpreter, Sees::environment),
-         probe(python_packages, Sees::environment), probe(python_imports, Sees::environment)});
+         probe(nvcc_build, Sees::environment), probe(ptx_runs, Sees::environment),
+         probe(nvrtc_runs, Sees::environment), probe(nvcc_runs, Sees::environment),
+         probe(interpreter, Sees::environment), probe(python_packages, Sees::environment),
+         probe(python_imports, Sees::environment)});
     return all;
   }();
   return probes;
@@ -65,7 +67,8 @@ std::span<const Probe> all_probes() {
 std::span<const Probe> validation_probes() {
   static const std::vector<Probe> probes = [] {
     std::vector<Probe> all{probe(node_status, Sees::environment), probe(node_log, Sees::machine),
-                           probe(idle_gpu_runs, Sees::environment), probe(stress_runs, Sees::environment)};
+                           probe(idle_gpu_runs, Sees::environment),
+                           probe(stress_runs, Sees::environment)};
     for (const Probe& general : all_probes()) {
       if (std::ranges::count(all, general.fact, &Probe::fact) == 0) all.push_back(general);
     }

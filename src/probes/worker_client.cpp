@@ -1,13 +1,15 @@
 #include "probes/worker_client.hpp"
 
-#include "host/system.hpp"
+#include "os/system.hpp"
 
 namespace doctor::probes {
 
-WorkerClient::WorkerClient(const host::Environment& environment, const Deadline& deadline)
-    : WorkerClient(host::Command{{host::own_executable(), std::string(worker::command_word)}, environment}, deadline) {}
+WorkerClient::WorkerClient(const os::Environment& environment, const Deadline& deadline)
+    : WorkerClient(
+          os::Command{{os::own_executable(), std::string(worker::command_word)}, environment},
+          deadline) {}
 
-WorkerClient::WorkerClient(const host::Command& command, const Deadline& deadline)
+WorkerClient::WorkerClient(const os::Command& command, const Deadline& deadline)
     : child_(command), deadline_(deadline) {}
 
 std::optional<std::string> WorkerClient::next_result_line() {
@@ -21,13 +23,14 @@ std::optional<std::string> WorkerClient::next_result_line() {
     call_started = Clock::now();
   }
   const std::int64_t elapsed_ms = ms_since(call_started);
-  const host::Exit exit = child_.finish(deadline_);
+  const os::Exit exit = child_.finish(deadline_);
   const auto last_words = lines_of(trim(child_.errors()));
-  loss_ = CallFailure{.call = call,
-                      .ending = exit.timed_out ? Ending::timed_out : Ending::crashed,
-                      .detail = exit.str() + (last_words.empty() ? "" : ": " + shortened(last_words.back(), 300)),
-                      .elapsed_ms = elapsed_ms,
-                      .deadline_ms = deadline_.allowed().count()};
+  loss_ = CallFailure{
+      .call = call,
+      .ending = exit.timed_out ? Ending::timed_out : Ending::crashed,
+      .detail = exit.str() + (last_words.empty() ? "" : ": " + shortened(last_words.back(), 300)),
+      .elapsed_ms = elapsed_ms,
+      .deadline_ms = deadline_.allowed().count()};
   return std::nullopt;
 }
 

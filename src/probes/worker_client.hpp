@@ -3,10 +3,10 @@
 #include <optional>
 #include <string>
 
-#include "codec/serialize.hpp"
-#include "facts/failure.hpp"
-#include "host/process.hpp"
-#include "worker/protocol.hpp"
+#include "gpu/worker_protocol.hpp"
+#include "model/facts/failure.hpp"
+#include "os/process.hpp"
+#include "util/json.hpp"
 
 namespace doctor::probes {
 
@@ -14,14 +14,14 @@ namespace doctor::probes {
 class WorkerClient {
  public:
   /// Starts this executable as a worker.
-  WorkerClient(const host::Environment& environment, const Deadline& deadline);
+  WorkerClient(const os::Environment& environment, const Deadline& deadline);
   /// Starts another program that speaks the protocol.
-  WorkerClient(const host::Command& command, const Deadline& deadline);
+  WorkerClient(const os::Command& command, const Deadline& deadline);
 
   /// None where the worker died or the deadline came; `loss()` then says which, and in what call.
   template <class Result>
   std::optional<Result> ask(const worker::Job& job) {
-    if (!loss_) child_.send(codec::encode(job) + "\n", deadline_);
+    if (!loss_) child_.send(encode(job) + "\n", deadline_);
     return await<Result>();
   }
 
@@ -29,7 +29,7 @@ class WorkerClient {
   std::optional<Result> await() {
     while (const auto line = next_result_line()) {
       try {
-        return codec::decode<worker::Message<Result>>(*line).result;
+        return decode<worker::Message<Result>>(*line).result;
       } catch (const InputError&) {
         continue;  // Half a line, from a worker that died while writing it.
       }
@@ -46,7 +46,7 @@ class WorkerClient {
  private:
   std::optional<std::string> next_result_line();
 
-  host::Child child_;
+  os::Child child_;
   Deadline deadline_;
   std::optional<CallFailure> loss_;
 };

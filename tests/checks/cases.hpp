@@ -2,10 +2,11 @@
 
 #include <functional>
 
-#include "facts/all.hpp"
+#include "model/facts/all.hpp"
 #include "support/support.hpp"
 
-/// Each case starts from the facts of a real, healthy machine, changes some, and says what the checks must then find.
+/// Each case starts from the facts of a real, healthy machine, changes some, and says what the
+/// checks must then find.
 namespace doctor::testing {
 
 class World {
@@ -24,7 +25,9 @@ class World {
     facts.set(Observed<T>(Missing{reason, "not there"}));
   }
 
-  void set(const std::string& variable, const std::string& value) { edit<Session>().variables[variable] = value; }
+  void set(const std::string& variable, const std::string& value) {
+    edit<Session>().variables[variable] = value;
+  }
   void init_fails(int code);
   void no_library();
   void no_module();
@@ -43,7 +46,8 @@ class World {
 
 struct Case {
   std::string name;
-  std::string causes;  ///< Of the errors and warnings, in order; empty for a case that must stay silent.
+  std::string
+      causes;  ///< Of the errors and warnings, in order; empty for a case that must stay silent.
   std::function<void(World&)> change;
   Strings mentions;  ///< Text that the first finding must hold.
 };

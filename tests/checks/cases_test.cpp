@@ -1,17 +1,18 @@
 #include "checks/cases.hpp"
 
-#include "checks/causes/catalogue.hpp"
-#include "codec/redaction.hpp"
-#include "codec/report_json.hpp"
-#include "codec/serialize.hpp"
 #include "engine/assessment.hpp"
+#include "knowledge/causes/catalogue.hpp"
+#include "output/redaction.hpp"
+#include "output/report_json.hpp"
+#include "util/json.hpp"
 
 namespace doctor::testing {
 namespace {
 
 std::vector<Case> all_cases() {
   std::vector<Case> cases;
-  for (const auto& group : {driver_cases(), toolkit_cases(), python_cases(), silent_cases()}) append(cases, group);
+  for (const auto& group : {driver_cases(), toolkit_cases(), python_cases(), silent_cases()})
+    append(cases, group);
   return cases;
 }
 
@@ -34,7 +35,7 @@ TEST_CASE("each case gives its causes and no others, and names what is at fault"
       CHECK(!finding.fixes.empty());
       CHECK(!finding.checks.empty());
       // Nothing was tried, so nothing is proven.
-      CHECK(!any_where(finding.fixes, &Fix::verified));
+      CHECK(!std::ranges::any_of(finding.fixes, &Fix::verified));
       for (const char* bad_advice : {"-allow-unsupported-compiler", "ln -s"})
         CHECK_LACKS(all_text(finding), bad_advice);
     }
@@ -44,9 +45,10 @@ TEST_CASE("each case gives its causes and no others, and names what is at fault"
 TEST_CASE("saving any case and judging it again gives the same findings") {
   for (const Case& each : all_cases()) {
     INFO(each.name);
-    const Report live = codec::redacted(judged(each.change));
-    const Report again = codec::redacted(engine::assess(codec::report_from_json(codec::report_to_json(live)).record));
-    CHECK(codec::encode(again.findings) == codec::encode(live.findings));
+    const Report live = output::redacted(judged(each.change));
+    const Report again = output::redacted(
+        engine::assess(output::report_from_json(output::report_to_json(live)).record));
+    CHECK(encode(again.findings) == encode(live.findings));
   }
 }
 
@@ -55,15 +57,17 @@ TEST_CASE("every cause has a manual page with a fix, and each that a machine can
   for (const Case& each : all_cases()) {
     for (const Finding& finding : judged(each.change).findings) add_once(produced, finding.cause);
   }
-  for (std::size_t index = 0; index < enum_size<Cause>(); ++index) {
+  for (std::size_t index = 0; index < all_names_of<Cause>().size(); ++index) {
     const auto cause = static_cast<Cause>(index);
     INFO(name_of(cause));
     const checks::CausePage* page = checks::page_of(cause);
     REQUIRE(page != nullptr);
     CHECK(!page->explanation.empty());
     CHECK(!page->remedy.empty());
-    // tests/explain produces those that only a log shows, and node_test.cpp the one that only validate does.
-    const bool only_in_logs = std::ranges::count(checks::log_pages(), cause, &checks::CausePage::cause) > 0;
+    // tests/explain produces those that only a log shows, and node_test.cpp the one that only
+    // validate does.
+    const bool only_in_logs =
+        std::ranges::count(checks::log_pages(), cause, &checks::CausePage::cause) > 0;
     CHECK((only_in_logs || cause == Cause::gpu_degraded || has(produced, name_of(cause))));
   }
 }
@@ -116,8 +120,8 @@ TEST_CASE("a fix that was tried and did not help is not offered") {
   World world;
   world.library_in_front("/cuda/stubs", "");
   world.init_fails(34);
-  const Report report =
-      engine::assess(world.facts, [&](const EnvironmentChange&) { return std::optional(world.facts); });
+  const Report report = engine::assess(
+      world.facts, [&](const EnvironmentChange&) { return std::optional(world.facts); });
   CHECK_LACKS(all_text(report.findings.at(0)), "export LD_LIBRARY_PATH");
   CHECK(report.proven_change.empty());
 }

@@ -19,7 +19,8 @@ FatbinGroup built_for(std::string_view targets, int count = 1) {
 
 std::string verdicts(const GpuCode& code, const std::vector<int>& gpus) {
   Strings all;
-  for (const int sm : gpus) all.push_back(name_of(checks::coverage_of(code, sm, std::nullopt).verdict));
+  for (const int sm : gpus)
+    all.push_back(name_of(checks::coverage_of(code, sm, std::nullopt).verdict));
   return join(all, " ");
 }
 
@@ -40,8 +41,9 @@ TEST_CASE("neither one matching cubin nor one gap decides") {
 }
 
 TEST_CASE("a tuned library supports what its broadest fatbins are built for") {
-  const GpuCode like_cublas{built_for("90a 120f", 864), built_for("100", 780), built_for("90a", 273),
-                            built_for("75 80 90 100 120", 99), built_for("75", 34)};
+  const GpuCode like_cublas{built_for("90a 120f", 864), built_for("100", 780),
+                            built_for("90a", 273), built_for("75 80 90 100 120", 99),
+                            built_for("75", 34)};
   CHECK(verdicts(like_cublas, {70, 75, 86, 90, 110}) == "none native native native none");
   CHECK(verdicts({built_for("80", 30), built_for("90", 40), built_for("100", 1)}, {80, 90, 100}) ==
         "native native none");

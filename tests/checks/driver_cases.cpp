@@ -51,7 +51,7 @@ std::vector<Case> driver_cases() {
        w.edit<DriverLibrary>().versioned.files.push_back({.path = "/usr/lib/wsl/lib/libcuda.so.1", .origin = LibraryOrigin::cache}); },
      {"installed inside WSL", "export LD_LIBRARY_PATH=/usr/lib/wsl/lib", "Remove the NVIDIA driver packages"}},
     {"a Jetson without its driver", "driver-not-installed", [](World& w) { w.no_gpu(); w.edit<Platform>().tegra = true; }, {"nvidia-jetpack"}},
-    {"a Mac", "no-gpu", [](World& w) { w.no_gpu(); w.edit<Platform>().os = "darwin"; }, {"ended with CUDA 10.2"}},
+    {"a Mac", "no-gpu", [](World& w) { w.no_gpu(); w.edit<Platform>().os = System::darwin; }, {"ended with CUDA 10.2"}},
     {"a driver, no GPU", "no-gpu", [](World& w) { module_unloaded(w); w.edit<PciBus>().gpus.clear(); }},
     {"no driver on Ubuntu", "driver-not-installed", [](World& w) { bare_gpu(w, "ubuntu", 0x2330); }, {"sudo apt install nvidia-driver-580-open"}},
     {"no driver for a K80", "driver-not-installed", [](World& w) { bare_gpu(w, "ubuntu", 0x102d); }, {"nvidia-driver-470"}},

@@ -1,6 +1,6 @@
 #include "checks/cases.hpp"
-#include "codec/report_json.hpp"
 #include "engine/assessment.hpp"
+#include "output/report_json.hpp"
 
 namespace doctor::testing {
 namespace {
@@ -13,7 +13,8 @@ StressResult& step_of(World& w, StressStep step) {
 
 void under_load(World& w, const std::function<void(ManagedGpu&)>& change) {
   change(managed(w));
-  for (StressResult& result : w.edit<StressRuns>().gpus.at(0).results) std::ranges::for_each(result.samples, change);
+  for (StressResult& result : w.edit<StressRuns>().gpus.at(0).results)
+    std::ranges::for_each(result.samples, change);
 }
 
 TEST_CASE("a node's faults, and what only looks like one") {
@@ -50,7 +51,8 @@ TEST_CASE("a node's faults, and what only looks like one") {
     INFO(each.name);
     World world;
     world.facts =
-        codec::report_from_json(file_text(source_path("tests/scenarios/hopper/healthy-validate-standard.json")))
+        output::report_from_json(
+            file_text(source_path("tests/scenarios/hopper/healthy-validate-standard.json")))
             .record.facts;
     each.change(world);
     const Report report = engine::assess(Record{world.facts});

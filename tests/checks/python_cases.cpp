@@ -9,8 +9,8 @@ void add_distribution(World& w, const std::string& name, const std::string& vers
   w.edit<PythonPackages>().distributions.push_back({name, version, site, "pip"});
 }
 
-GpuPackage& install(World& w, Framework framework, const std::string& name, const std::string& version,
-                    std::optional<Version> cuda) {
+GpuPackage& install(World& w, Framework framework, const std::string& name,
+                    const std::string& version, std::optional<Version> cuda) {
   w.edit<Interpreter>() = {.path = "/env/python",
                            .kind = {64, "x86_64"},
                            .query = {.succeeded = true},
@@ -22,9 +22,13 @@ GpuPackage& install(World& w, Framework framework, const std::string& name, cons
       GpuPackage{framework, {name, version, site, "pip"}, cuda.has_value(), cuda});
 }
 
-GpuPackage& torch(World& w) { return install(w, Framework::torch, "torch", "2.11.0+cu130", Version{13, 0}); }
+GpuPackage& torch(World& w) {
+  return install(w, Framework::torch, "torch", "2.11.0+cu130", Version{13, 0});
+}
 GpuPackage& cpu_torch(World& w) { return install(w, Framework::torch, "torch", "2.11.0+cpu", {}); }
-GpuPackage& pycuda(World& w) { return install(w, Framework::pycuda, "pycuda", "2025.1", Version{13, 0}); }
+GpuPackage& pycuda(World& w) {
+  return install(w, Framework::pycuda, "pycuda", "2025.1", Version{13, 0});
+}
 
 void gpu_is(World& w, int sm) {
   w.no_toolkit();
@@ -37,7 +41,8 @@ void cudnn_hidden_by(World& w, const std::string& version) {
   torch(w).linkage.libraries = {
       {"libcudnn.so.9",
        "libtorch_cuda.so",
-       LibraryFile{.path = "/old/libcudnn.so.9", .origin = LibraryOrigin::library_path, .version = version},
+       LibraryFile{
+           .path = "/old/libcudnn.so.9", .origin = LibraryOrigin::library_path, .version = version},
        {{.path = site + "/nvidia/cudnn/lib/libcudnn.so.9"}}}};
 }
 

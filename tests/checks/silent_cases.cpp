@@ -10,7 +10,7 @@ std::vector<Case> silent_cases() {
     {"CUDA_HOME of a runtime image", "", [](World& w) { w.no_toolkit(); w.edit<Toolkits>().settings = {{"CUDA_HOME", "/cuda", HomeTarget::runtime}}; }},
     {"a toolkit older than the driver", "", [](World& w) { w.toolkit_is({12, 4}); }},
     {"a toolkit newer than the tables", "", [](World& w) { w.toolkit_is({14, 1}); w.edit<DriverApi>().cuda_version = Version{14, 1}; }},
-    {"other toolkits beside the active one", "", [](World& w) { w.edit<Toolkits>().all.push_back({"/opt/cuda-11", "/opt/cuda-11/bin/nvcc", {"PATH"}, {}, Version{11, 8}}); }},
+    {"other toolkits beside the active one", "", [](World& w) { w.edit<Toolkits>().all.push_back({"/opt/cuda-11", "/opt/cuda-11/bin/nvcc", {{FoundBy::path}}, {}, Version{11, 8}}); }},
     {"CUDA_HOME unset", "", [](World& w) { w.edit<Toolkits>().settings.clear(); }},
     {"CUDA_HOME that can't be read", "", [](World& w) { w.edit<Toolkits>().settings = {{"CUDA_HOME", "/closed", HomeTarget::unreadable}}; }},
     {"a 32-bit library beside the 64-bit one", "", [](World& w) {

@@ -8,7 +8,8 @@ void home_is(World& w, HomeTarget target, const std::string& value) {
 }
 
 ToolkitPart& part_named(World& w, const std::string& name) {
-  return *first_where(w.edit<Nvcc>().parts, [&](const ToolkitPart& part) { return part.name == name; });
+  return *first_where(w.edit<Nvcc>().parts,
+                      [&](const ToolkitPart& part) { return part.name == name; });
 }
 
 Compiler& host_compiler(World& w) { return w.edit<HostCompiler>().compiler.value(); }
@@ -18,7 +19,7 @@ Compiler& host_compiler(World& w) { return w.edit<HostCompiler>().compiler.value
 std::vector<Case> toolkit_cases() {
   // clang-format off
   return {
-    {"nvcc off PATH", "nvcc-not-found", [](World& w) { w.edit<Toolkits>().all[0].found_by = {"/usr/local"}; }, {"export PATH=/usr/local/cuda/bin:\"$PATH\""}},
+    {"nvcc off PATH", "nvcc-not-found", [](World& w) { w.edit<Toolkits>().all[0].found_by = {{FoundBy::search, "/usr/local"}}; }, {"export PATH=/usr/local/cuda/bin:\"$PATH\""}},
     {"no nvcc, but needed", "nvcc-not-found", [](World& w) { w.no_toolkit(); w.edit<Request>().need = {{Capability::build}}; },
      {"cuda-version=13.0", "cuda-toolkit-13-0"}},
     {"no nvcc for a V100", "nvcc-not-found", [](World& w) {

@@ -1,11 +1,12 @@
 #include "checks/cases.hpp"
-#include "codec/report_json.hpp"
+#include "output/report_json.hpp"
 
 namespace doctor::testing {
 
 World::World() {
   static const Facts healthy =
-      codec::report_from_json(file_text(source_path("tests/scenarios/hopper/healthy.json"))).record.facts;
+      output::report_from_json(file_text(source_path("tests/scenarios/hopper/healthy.json")))
+          .record.facts;
   facts = healthy;
   edit<Platform>().container = Container::none;
   edit<Platform>().kernel = "6.8.0-90";
@@ -44,8 +45,9 @@ void World::no_gpu() {
 void World::no_toolkit() {
   edit<Toolkits>() = {};
   edit<Session>().variables.erase("CUDA_HOME");
-  for (const FactId id : {fact_id<Nvcc>, fact_id<HostCompiler>, fact_id<DriverLink>, fact_id<NvccBuild>,
-                          fact_id<NvrtcBuild>, fact_id<NvccRuns>, fact_id<NvrtcRuns>}) {
+  for (const FactId id :
+       {fact_id<Nvcc>, fact_id<HostCompiler>, fact_id<DriverLink>, fact_id<NvccBuild>,
+        fact_id<NvrtcBuild>, fact_id<NvccRuns>, fact_id<NvrtcRuns>}) {
     facts.slot(id) = {nullptr, {Reason::absent, "no toolkit"}};
   }
 }
@@ -71,7 +73,8 @@ void World::kernel_fails(const std::string& call, int code) {
 }
 
 void World::build_fails(const std::string& output) {
-  edit<NvccBuild>().result = {.command = "nvcc multiply.cu", .ending = "exit code 1", .output = output};
+  edit<NvccBuild>().result = {
+      .command = "nvcc multiply.cu", .ending = "exit code 1", .output = output};
   lose<NvccRuns>();
 }
 

@@ -1,8 +1,8 @@
 #include <random>
 
-#include "base/error.hpp"
-#include "base/node_set.hpp"
 #include "support/support.hpp"
+#include "util/error.hpp"
+#include "util/node_set.hpp"
 
 namespace doctor::testing {
 namespace {
@@ -15,11 +15,13 @@ std::string noisy_fleet(int nodes, int slow) {
   for (int node = 1; node <= nodes; ++node) {
     Strings gpus;
     for (int gpu = 0; gpu < 8; ++gpu) {
-      gpus.push_back(formatted(R"({{"index":{},"name":"{}","measurements":{{"memory_copy_gb_s":{}}}}})", gpu,
-                               node % 2 == 0 ? "A" : "B",
-                               (node % 2 == 0 ? 3000 : 1500) * noise(random) * (node == slow && gpu == 3 ? 0.92 : 1)));
+      gpus.push_back(formatted(
+          R"({{"index":{},"name":"{}","measurements":{{"memory_copy_gb_s":{}}}}})", gpu,
+          node % 2 == 0 ? "A" : "B",
+          (node % 2 == 0 ? 3000 : 1500) * noise(random) * (node == slow && gpu == 3 ? 0.92 : 1)));
     }
-    lines += formatted(R"({{"host":"gpu{:04}","status":"healthy","findings":[],"gpus":[{}]}})", node, join(gpus, ",")) +
+    lines += formatted(R"({{"host":"gpu{:04}","status":"healthy","findings":[],"gpus":[{}]}})",
+                       node, join(gpus, ",")) +
              "\n";
   }
   return lines;
@@ -36,10 +38,12 @@ TEST_CASE("node sets") {
 TEST_CASE("a GPU 8% slower than its model's others is found, and noise is not") {
   const TempDir dir;
   for (const int nodes : {4, 2000}) {
-    CHECK(run_doctor({"fleet", "summarize", "--json", dir.file("all.jsonl", noisy_fleet(nodes, 0))}).report().status ==
-          ReportStatus::healthy);
+    CHECK(run_doctor({"fleet", "summarize", "--json", dir.file("all.jsonl", noisy_fleet(nodes, 0))})
+              .report()
+              .status == ReportStatus::healthy);
     const Report report =
-        run_doctor({"fleet", "summarize", "--json", dir.file("all.jsonl", noisy_fleet(nodes, 2))}).report();
+        run_doctor({"fleet", "summarize", "--json", dir.file("all.jsonl", noisy_fleet(nodes, 2))})
+            .report();
     CHECK(faults(report) == "gpu-degraded");
     REQUIRE(report.fleet.value().outliers.size() == 1);
     CHECK(report.fleet.value().outliers[0].host == "gpu0002");
@@ -49,27 +53,31 @@ TEST_CASE("a GPU 8% slower than its model's others is found, and noise is not") 
 TEST_CASE("kubectl's logs, drift, a bad file and missing nodes") {
   const TempDir dir;
   const auto report_of = [](const std::string& node, const Variables& variables) {
-    return run_doctor({"validate", "--json"},
-                      fake_gpu() +
-                          Variables{{"KUBERNETES_SERVICE_HOST", "x"}, {"NODE_NAME", node}, {"FAKE_DEVICES", "2"}} +
-                          variables)
+    return run_doctor({"validate", "--json"}, fake_gpu() +
+                                                  Variables{{"KUBERNETES_SERVICE_HOST", "x"},
+                                                            {"NODE_NAME", node},
+                                                            {"FAKE_DEVICES", "2"}} +
+                                                  variables)
         .output;
   };
   const Strings first = split(report_of("n1", {}), '\n');
   const Strings second = split(report_of("n2", {{"FAKE_ECC", "0"}}), '\n');
   std::string log = "starting\n";
   for (std::size_t i = 0; i < second.size(); ++i) {
-    log += formatted("[pod/a/c] 2026-12-25T10:00:00.123456789Z {}\n[pod/b/c] 2026-12-25T10:00:00.123456789Z {}\n",
-                     i < first.size() ? first[i] : "", second[i]);
+    log += formatted(
+        "[pod/a/c] 2026-12-25T10:00:00.123456789Z {}\n[pod/b/c] 2026-12-25T10:00:00.123456789Z "
+        "{}\n",
+        i < first.size() ? first[i] : "", second[i]);
   }
   dir.file("pods.log", log);
   dir.file("n3.json", report_of("n3", {{"FAKE_DEVICES", "1"}}));
   dir.file("n4.json", report_of("n4", {}).substr(0, 500));
   const Outcome outcome = run_doctor({"fleet", "summarize", "--nodes", "n[1-5]", dir.path()});
   CHECK(outcome.code == 1);
-  for (const char* part : {"error[gpu-hardware-fault]: n2", "n[4-5]: no report", "n3: GPU count is 1, and most have 2",
-                           "n4.json: its JSON is truncated",
-                           "scontrol update NodeName=n2 State=DRAIN Reason='cuda-doctor: gpu-hardware-fault'"}) {
+  for (const char* part :
+       {"error[gpu-hardware-fault]: n2", "n[4-5]: no report", "n3: GPU count is 1, and most have 2",
+        "n4.json: its JSON is truncated",
+        "scontrol update NodeName=n2 State=DRAIN Reason='cuda-doctor: gpu-hardware-fault'"}) {
     CHECK_CONTAINS(outcome.output, part);
   }
   CHECK_LACKS(run_doctor({"fleet", "summarize", "--redact", "--json", dir.path()}).output, "n2");
@@ -85,7 +93,9 @@ TEST_CASE("a cell that starts like a formula stays text, and a name that is none
 TEST_CASE("--via local passes options on, and refuses wrong ones at once") {
   const TempDir dir;
   const auto run = [&](const std::string& options) {
-    return run_doctor(words_of(formatted("fleet run --via local --reports {} {}", dir.path(), options)), fake_gpu());
+    return run_doctor(
+        words_of(formatted("fleet run --via local --reports {} {}", dir.path(), options)),
+        fake_gpu());
   };
   CHECK(run("-- --expect-gpu 2").code == 2);
   CHECK_CONTAINS(run("--level passive -- --expect-gpus 2").output, "should have 2");
@@ -106,10 +116,13 @@ TEST_CASE("each monitoring system's codes and shape") {
   CHECK(run("npd", busy).code > 1);
   CHECK(run("npd", {{"FAKE_FAULT", "cuDevicePrimaryCtxRetain:304"}}).output.size() == 80);
   const std::string count =
-      "import sys, xml.etree.ElementTree as t; s = t.parse(sys.stdin).find('testsuite'); print(s.get('failures'), "
+      "import sys, xml.etree.ElementTree as t; s = t.parse(sys.stdin).find('testsuite'); "
+      "print(s.get('failures'), "
       "len(s.findall('*/failure')))";
-  CHECK(run_program({"/usr/bin/python3", "-c", count}, {}, run("junit", broken).output).output == "1 1\n");
-  const std::string nhc = "die() { echo \"$2\"; }; . " + source_path("packaging/cluster/nhc/cuda_doctor.nhc") +
+  CHECK(run_program({"/usr/bin/python3", "-c", count}, {}, run("junit", broken).output).output ==
+        "1 1\n");
+  const std::string nhc = "die() { echo \"$2\"; }; . " +
+                          source_path("packaging/cluster/nhc/cuda_doctor.nhc") +
                           "; CUDA_DOCTOR=$0 check_cuda_doctor";
   CHECK_CONTAINS(run_in_bash(nhc, fake_gpu() + broken).output, "uncorrectable");
   CHECK(run_in_bash(nhc, fake_gpu() + busy).code == 0);

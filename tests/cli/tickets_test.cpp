@@ -1,23 +1,43 @@
 #include <random>
 
-#include "base/path.hpp"
-#include "codec/pasted_report.hpp"
-#include "codec/redaction.hpp"
-#include "codec/report_json.hpp"
-#include "facts/all.hpp"
-#include "host/files.hpp"
-#include "report/markdown.hpp"
-#include "report/text.hpp"
+#include "model/facts/all.hpp"
+#include "os/files.hpp"
+#include "output/markdown.hpp"
+#include "output/pasted_report.hpp"
+#include "output/redaction.hpp"
+#include "output/report_json.hpp"
+#include "output/text.hpp"
 #include "support/support.hpp"
+#include "util/json.hpp"
+#include "util/path.hpp"
 
 namespace doctor::testing {
 namespace {
 
-std::string scenario(const std::string& name) { return source_path("tests/scenarios/hopper/" + name + ".json"); }
+std::string scenario(const std::string& name) {
+  return source_path("tests/scenarios/hopper/" + name + ".json");
+}
+
+void plant_in(Json& json, const std::string& where, const std::function<std::string()>& plant) {
+  if (json.is_structured()) {
+    for (const auto& item : json.items())
+      plant_in(item.value(), json.is_array() ? where : where + "/" + item.key(), plant);
+    return;
+  }
+  const bool is_text =
+      contains(where, "/variables/") || contains(where, "/environment/") ||
+      is_one_of(path::name(where),
+                {"summary", "evidence", "description", "commands", "output", "command", "path",
+                 "real_path", "detail", "log", "name", "value"});
+  if (json.is_string() && is_text && !where.starts_with("/tool"))
+    json = json.get<std::string>() + " " + plant();
+}
 
 TEST_CASE("names and secrets planted in every text of a report are in no redacted output") {
   std::mt19937 random(7);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must come again.
-  const auto made_up = [&](const char* start) { return formatted("{}{:08x}", start, random() | 0x10000000U); };
+  const auto made_up = [&](const char* start) {
+    return formatted("{}{:08x}", start, random() | 0x10000000U);
+  };
   for (int round = 0; round < 20; ++round) {
     const std::string user = made_up("u");
     const std::string host = made_up("node-");
@@ -38,24 +58,18 @@ TEST_CASE("names and secrets planted in every text of a report are in no redacte
                          "hf_abcdefghij" + secret,
                          uuid + "-1111-2222-3333-444444444444",
                          "Serial Number : " + serial};
-    codec::JsonDocument document = codec::JsonDocument::parse(file_text(scenario("three-at-once")));
-    document.rewrite_strings([&](std::string_view where, const std::string& text) {
-      const bool is_text =
-          contains(where, "/variables/") || contains(where, "/environment/") ||
-          is_one_of(path::name(where), {"summary", "evidence", "description", "commands", "output", "command", "path",
-                                        "real_path", "detail", "log", "name", "value"});
-      return is_text && !where.starts_with("/tool") ? text + " " + plants[random() % plants.size()] : text;
-    });
-    Report report = codec::report_from_document(document);
+    Json fields = parse_json(file_text(scenario("three-at-once")));
+    plant_in(fields, "", [&] { return plants[random() % plants.size()]; });
+    Report report = output::report_from_json(json_text(fields));
     Session session = *report.record.facts.find<Session>();
     session.user = user;
     session.home = "/srv/homes/" + user;
     report.record.facts.set(session);
     report.host = host + ".example.org";
-    const Report safe = codec::redacted(report);
-    const std::string json = codec::report_to_json(safe);
+    const Report safe = output::redacted(report);
+    const std::string json = output::report_to_json(safe);
     for (const std::string& planted : {user, host, other, secret, uuid, serial}) {
-      CHECK_MESSAGE(!contains(json + report::as_markdown(safe, json), planted), planted);
+      CHECK_MESSAGE(!contains(json + output::as_markdown(safe, json), planted), planted);
     }
   }
 }
@@ -70,8 +84,10 @@ TEST_CASE("a redacted fix still works, and only listed variables are recorded") 
                             {"MY_SETTING", "private"},
                             {"NVCC_APPEND_FLAGS", "-DTOKEN=hunter2"}};
   const Outcome outcome = run_doctor({"--quick", "--json"}, variables);
-  for (const char* planted : {"zelda", "private", "hunter2", "a0a0a0a0"}) CHECK_LACKS(outcome.output, planted);
-  CHECK(checked_after_fixes(outcome.report(), {"--quick"}, variables).status == ReportStatus::healthy);
+  for (const char* planted : {"zelda", "private", "hunter2", "a0a0a0a0"})
+    CHECK_LACKS(outcome.output, planted);
+  CHECK(checked_after_fixes(outcome.report(), {"--quick"}, variables).status ==
+        ReportStatus::healthy);
   const std::string kept = run_doctor({"--quick", "--json", "--no-redact"}, variables).output;
   CHECK_CONTAINS(kept, "zelda");
   CHECK_LACKS(kept, "hunter2");
@@ -79,9 +95,12 @@ TEST_CASE("a redacted fix still works, and only listed variables are recorded") 
 
 TEST_CASE("text from a machine stays text") {
   const std::string hostile = "\n```\n<script>\x1b[2J|[x](y)";
-  Report report{.kind = hostile, .created = hostile, .checks = {{hostile, CheckStatus::fail, hostile}}};
-  report.findings.push_back(Finding(Cause::no_gpu, hostile).because(hostile).fix(Fix{hostile, {hostile}}));
-  const std::string markdown = report::as_markdown(report, codec::report_to_document(report).dump(false));
+  Report report{.kind = enum_from_report<ReportKind>(hostile),
+                .created = hostile,
+                .checks = {{hostile, CheckStatus::fail, hostile}}};
+  report.findings.push_back(
+      Finding(Cause::no_gpu, hostile).because(hostile).fix(Fix{hostile, {hostile}}));
+  const std::string markdown = output::as_markdown(report, output::report_to_json_line(report));
   std::string fence;
   for (const auto line : lines_of(markdown)) {
     if (fence.empty()) CHECK_LACKS(line, "<script>");
@@ -89,30 +108,32 @@ TEST_CASE("text from a machine stays text") {
       fence = fence.empty() ? line.substr(0, line.find_first_not_of('`')) : "";
   }
   CHECK(fence.empty());
-  CHECK_LACKS(markdown + report::as_text(report, {.verbose = true, .live = false}), "\x1b");
+  CHECK_LACKS(markdown + output::as_text(report, {.verbose = true, .live = false}), "\x1b");
 }
 
 TEST_CASE("show finds a report however it was pasted") {
   const std::string json = run_doctor({"show", "--json", scenario("stub")}).output;
   std::string utf16 = "\xFF\xFE";
   for (const char c : replace_all(json, "\n", "\r\n")) utf16.append(1, c).append(1, '\0');
-  for (const std::string& text : {"\xEF\xBB\xBF" + json, utf16, "Hi {all},\n```json\n" + json + "```\nthanks }",
-                                  "> " + replace_all(json, "\n", "\n> "),
-                                  run_doctor({"show", "--format", "markdown", scenario("stub")}).output}) {
-    CHECK(codec::report_to_json(codec::report_in(text)) == json);
+  for (const std::string& text :
+       {"\xEF\xBB\xBF" + json, utf16, "Hi {all},\n```json\n" + json + "```\nthanks }",
+        "> " + replace_all(json, "\n", "\n> "),
+        run_doctor({"show", "--format", "markdown", scenario("stub")}).output}) {
+    CHECK(output::report_to_json(output::report_in(text)) == json);
   }
 }
 
 TEST_CASE("a report that can't be read gets its reason, and exit 2") {
   const std::string json = file_text(scenario("stub"));
   const TempDir dir;
-  for (const auto& [text, reason] : {std::pair{json.substr(0, json.size() / 2), "truncated"},
-                                     {replace_all(json, "\"schema_version\":1", "\"schema_version\":2"), "newer"},
-                                     {"{\"schema_version\":" + std::string(100000, '['), "nested deeper"},
-                                     {std::string(17U << 20, ' '), "larger than"},
-                                     {"", "empty"},
-                                     {"{}", "not a cuda-doctor report"},
-                                     {"hello", "no cuda-doctor report"}}) {
+  for (const auto& [text, reason] :
+       {std::pair{json.substr(0, json.size() / 2), "truncated"},
+        {replace_all(json, "\"schema_version\":1", "\"schema_version\":2"), "newer"},
+        {"{\"schema_version\":" + std::string(100000, '['), "nested deeper"},
+        {std::string(17U << 20, ' '), "larger than"},
+        {"", "empty"},
+        {"{}", "not a cuda-doctor report"},
+        {"hello", "no cuda-doctor report"}}) {
     const Outcome outcome = run_doctor({"show", dir.file("report", text)});
     CHECK(outcome.code == 2);
     CHECK_CONTAINS(outcome.errors, reason);
@@ -121,26 +142,22 @@ TEST_CASE("a report that can't be read gets its reason, and exit 2") {
 
 TEST_CASE("a saved report of each kind opens whole") {
   Strings kinds;
-  for (const std::string& file : host::real_files().matching(source_path("tests/scenarios/schema-1"), "*.json")) {
+  for (const std::string& file :
+       os::real_files().matching(source_path("tests/scenarios/schema-1"), "*.json")) {
     INFO(file);
     const Outcome shown = run_doctor({"show", "--json", file});
-    kinds.push_back(shown.report().kind);
+    kinds.push_back(name_of(shown.report().kind));
     CHECK(run_doctor({"show", file}).code == 0);
-    const auto every_text = [](const std::string& json) {
-      Strings texts;
-      codec::JsonDocument::parse(json).rewrite_strings([&](std::string_view where, const std::string& text) {
-        return texts.emplace_back(formatted("{}={}", where, text));
-      });
-      return texts;
-    };
-    const Strings now = every_text(shown.output);
-    CHECK(std::ranges::all_of(every_text(file_text(file)), [&](const std::string& text) { return has(now, text); }));
+    for (const Json& step : Json::diff(parse_json(file_text(file)), parse_json(shown.output))) {
+      CHECK_MESSAGE(step["op"] == "add", json_text(step));
+    }
   }
   CHECK(join(kinds, " ") == "check diff explain fleet inspect list validate");
 }
 
 TEST_CASE("diff puts the culprit first, and leaves noise out") {
-  const Outcome outcome = run_doctor({"diff", "--json", scenario("healthy"), scenario("devices-hidden-1")});
+  const Outcome outcome =
+      run_doctor({"diff", "--json", scenario("healthy"), scenario("devices-hidden-1")});
   CHECK(outcome.code == 1);
   const Difference first = outcome.report().differences.value().at(0);
   CHECK(first.what == "CUDA_VISIBLE_DEVICES");

@@ -1,6 +1,6 @@
 #include <sys/stat.h>
 
-#include "codec/report_json.hpp"
+#include "output/report_json.hpp"
 #include "support/support.hpp"
 
 namespace doctor::testing {
@@ -31,7 +31,8 @@ TEST_CASE("selection, --need and --strict decide the exit code") {
   const Variables broken = fake_gpu() + Variables{{"CUDA_VISIBLE_DEVICES", "7"}};
   CHECK(faults(checked({"--only", "kernel.run-ptx"}, broken)) == "devices-hidden");
   CHECK(run_doctor({"--quick", "--need", "build"}, fake_gpu()).code == 3);
-  const Variables busy = fake_gpu() + Variables{{"FAKE_DEVICES", "2"}, {"FAKE_FAULT", "cuDevicePrimaryCtxRetain:46:1"}};
+  const Variables busy = fake_gpu() + Variables{{"FAKE_DEVICES", "2"},
+                                                {"FAKE_FAULT", "cuDevicePrimaryCtxRetain:46:1"}};
   CHECK(run_doctor({"--quick"}, busy).code == 0);
   CHECK(run_doctor({"check", "--quick", "--strict"}, busy).code == 1);
 }
@@ -40,10 +41,13 @@ TEST_CASE("the text report fits a screen, and is plain unless asked") {
   const Outcome plain = run_doctor({"--quick"}, fake_gpu());
   CHECK(lines_of(plain.output).size() < 24);
   for (const auto line : lines_of(plain.output)) CHECK(line.size() <= 80);
-  CHECK(std::ranges::all_of(plain.output, [](char c) { return c == '\n' || (c >= ' ' && c <= '~'); }));
+  CHECK(std::ranges::all_of(plain.output,
+                            [](char c) { return c == '\n' || (c >= ' ' && c <= '~'); }));
   CHECK(plain.errors.empty());
-  CHECK_CONTAINS(run_doctor({"--quick", "--color", "always"}, fake_gpu() + Variables{{"LANG", "C.UTF-8"}}).output,
-                 "\x1b[32m  \u2713");
+  CHECK_CONTAINS(
+      run_doctor({"--quick", "--color", "always"}, fake_gpu() + Variables{{"LANG", "C.UTF-8"}})
+          .output,
+      "\x1b[32m  \u2713");
   CHECK(lines_of(run_doctor({"--quick", "-q"}, fake_gpu()).output).size() == 1);
 }
 
@@ -51,7 +55,7 @@ TEST_CASE("-o follows the extension, keeps the summary, and reports a full disk"
   const TempDir dir;
   const std::string file = dir.file("report.json", "old");
   CHECK_CONTAINS(run_doctor({"--quick", "-o", file}, fake_gpu()).output, "Run CUDA programs: yes");
-  CHECK(codec::report_from_json(file_text(file)).kind == "check");
+  CHECK(output::report_from_json(file_text(file)).kind == ReportKind::check);
   dir.file("report.json", "old");
   CHECK(run_in_bash("ulimit -f 1; doctor --quick -o " + file, fake_gpu()).code == 2);
   CHECK(file_text(file) == "old");
@@ -63,14 +67,15 @@ TEST_CASE("-o onto a stream adds the report alone, and loses nothing") {
   dir.link("alias", "/dev/stdout");
   const std::string saved = source_path("tests/scenarios/schema-1/validate.json");
   for (const std::string& command : Strings{"--quick", "list checks", "fleet summarize " + saved}) {
-    for (const char* target :
-         {"/dev/stdout >> job.log", "/dev/stdout | cat >> job.log", "alias >> job.log", "job.log >> job.log",
-          "/dev/stderr 2>> job.log", "/dev/fd/3 3>> job.log", "/proc/$$/fd/7"}) {
+    for (const char* target : {"/dev/stdout >> job.log", "/dev/stdout | cat >> job.log",
+                               "alias >> job.log", "job.log >> job.log", "/dev/stderr 2>> job.log",
+                               "/dev/fd/3 3>> job.log", "/proc/$$/fd/7"}) {
       INFO(command, " -o ", std::string(target));
       const std::string log = dir.file("job.log", "earlier\n");
-      run_in_bash(formatted("cd {}; exec 7>> job.log; (doctor {} --json -o {}) 7>&-; echo later >&7", dir.path(),
-                            command, target),
-                  fake_gpu());
+      run_in_bash(
+          formatted("cd {}; exec 7>> job.log; (doctor {} --json -o {}) 7>&-; echo later >&7",
+                    dir.path(), command, target),
+          fake_gpu());
       const std::string text = file_text(log);
       REQUIRE(text.starts_with("earlier\n{"));
       CHECK(text.ends_with("}\nlater\n"));
@@ -81,7 +86,9 @@ TEST_CASE("-o onto a stream adds the report alone, and loses nothing") {
   CHECK(file_text(input) == "kept");
 }
 
-TEST_CASE("an empty environment, a read-only home and bytes that are not UTF-8 give reports that fit the schema") {
+TEST_CASE(
+    "an empty environment, a read-only home and bytes that are not UTF-8 give reports that fit the "
+    "schema") {
   const TempDir dir;
   const std::string home = dir.folder("home");
   ::chmod(home.c_str(), 0555);
@@ -91,9 +98,9 @@ TEST_CASE("an empty environment, a read-only home and bytes that are not UTF-8 g
     files.push_back(dir.file(formatted("{}.json", files.size()), outcome.output));
   };
   keep(run_doctor({"--json"}, {}));
-  keep(run_doctor(
-      {"--json", "--quick"},
-      fake_gpu() + Variables{{"HOME", home}, {"PATH", "/\xff\xfe:/usr/bin"}, {"CUDA_VISIBLE_DEVICES", "\xc3"}}));
+  keep(run_doctor({"--json", "--quick"}, fake_gpu() + Variables{{"HOME", home},
+                                                                {"PATH", "/\xff\xfe:/usr/bin"},
+                                                                {"CUDA_VISIBLE_DEVICES", "\xc3"}}));
   keep(run_doctor({"validate", "--json", "--level", "standard"}, fake_gpu()));
   keep(run_doctor({"inspect", "--json", build_path("cuda-doctor")}, fake_gpu()));
   keep(run_doctor({"explain", "--json", "--offline", "803"}));
@@ -108,16 +115,19 @@ TEST_CASE("an empty environment, a read-only home and bytes that are not UTF-8 g
     return;
   }
   for (const std::string& file : files) {
-    const Outcome outcome =
-        run_program({"/usr/bin/python3", "-m", "jsonschema", "-i", file, source_path("docs/report.schema.json")});
+    const Outcome outcome = run_program({"/usr/bin/python3", "-m", "jsonschema", "-i", file,
+                                         source_path("docs/report.schema.json")});
     CHECK_MESSAGE(outcome.code == 0, outcome.errors);
   }
 }
 
 #ifndef DOCTOR_SANITIZE
 TEST_CASE("the binary needs only the C library") {
-  for (const std::string& line : split(trim(run_program({"/usr/bin/ldd", build_path("cuda-doctor")}).output), '\n')) {
-    CHECK_MESSAGE(contains_any(line, {"vdso", "ld-linux", "libc.so", "libm.so", "libdl.so", "libpthread.so"}), line);
+  for (const std::string& line :
+       split(trim(run_program({"/usr/bin/ldd", build_path("cuda-doctor")}).output), '\n')) {
+    CHECK_MESSAGE(
+        contains_any(line, {"vdso", "ld-linux", "libc.so", "libm.so", "libdl.so", "libpthread.so"}),
+        line);
   }
 }
 #endif

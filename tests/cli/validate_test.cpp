@@ -4,7 +4,8 @@ namespace doctor::testing {
 namespace {
 
 Outcome validate(const std::string& options, const Variables& variables = {}) {
-  return run_doctor(words_of("validate --json --skip health.xids " + options), fake_gpu() + variables);
+  return run_doctor(words_of("validate --json --skip health.xids " + options),
+                    fake_gpu() + variables);
 }
 
 std::string gpu_verdicts(const Report& report) {
@@ -14,8 +15,9 @@ std::string gpu_verdicts(const Report& report) {
 }
 
 TEST_CASE("a sound node passes each level, and the passive one creates no context") {
-  CHECK(validate("--level passive", {{"FAKE_FAULT", "cuDevicePrimaryCtxRetain:crash"}}).report().status ==
-        ReportStatus::healthy);
+  CHECK(validate("--level passive", {{"FAKE_FAULT", "cuDevicePrimaryCtxRetain:crash"}})
+            .report()
+            .status == ReportStatus::healthy);
   const Report standard = validate("--level standard", {{"FAKE_DEVICES", "3"}}).report();
   CHECK(standard.status == ReportStatus::healthy);
   CHECK(status_of(standard, "stress.peer-copy") == CheckStatus::pass);
@@ -29,38 +31,46 @@ TEST_CASE("a sound node passes each level, and the passive one creates no contex
 
 TEST_CASE("a slow, a hung, a missing and an ECC-failing GPU are named, and no other") {
   const Outcome outcome =
-      validate("--expect-gpus 8 --timeout 10",
-               {{"FAKE_DEVICES", "7"}, {"FAKE_SLOW", "1"}, {"FAKE_FAULT", "cuMemcpyAsync:hang:3"}, {"FAKE_ECC", "5"}});
+      validate("--expect-gpus 8 --timeout 10", {{"FAKE_DEVICES", "7"},
+                                                {"FAKE_SLOW", "1"},
+                                                {"FAKE_FAULT", "cuMemcpyAsync:hang:3"},
+                                                {"FAKE_ECC", "5"}});
   CHECK(outcome.code == 1);
-  CHECK(faults(outcome.report()) == "gpu-hardware-fault gpu-hardware-fault driver-hang gpu-degraded");
+  CHECK(faults(outcome.report()) ==
+        "gpu-hardware-fault gpu-hardware-fault driver-hang gpu-degraded");
   CHECK(gpu_verdicts(outcome.report()) == "healthy broken healthy broken healthy broken healthy");
   CHECK(faults(run_doctor({"show", "--rejudge", "--json", "-"}, {}, outcome.output).report()) ==
         faults(outcome.report()));
 }
 
 TEST_CASE("a GPU that hangs in NVML costs the others nothing") {
-  CHECK(gpu_verdicts(validate("--timeout 6", {{"FAKE_DEVICES", "3"}, {"FAKE_NVML_HANG", "1"}}).report()) ==
+  CHECK(gpu_verdicts(
+            validate("--timeout 6", {{"FAKE_DEVICES", "3"}, {"FAKE_NVML_HANG", "1"}}).report()) ==
         "healthy broken healthy");
 }
 
 TEST_CASE("wrong data and wrong results are located") {
-  CHECK_CONTAINS(all_text(validate("", {{"FAKE_FAULT", "cuMemcpyAsync:wrong"}}).report().findings.at(0)),
-                 "at offset 0x8,");
   CHECK_CONTAINS(
-      all_text(validate("--level standard", {{"FAKE_FAULT", "cuLaunchKernel:fp64"}}).report().findings.at(0)),
-      "on SM 2");
+      all_text(validate("", {{"FAKE_FAULT", "cuMemcpyAsync:wrong"}}).report().findings.at(0)),
+      "at offset 0x8,");
+  CHECK_CONTAINS(all_text(validate("--level standard", {{"FAKE_FAULT", "cuLaunchKernel:fp64"}})
+                              .report()
+                              .findings.at(0)),
+                 "on SM 2");
 }
 
 TEST_CASE("a busy GPU is left alone") {
-  const Variables busy{{"FAKE_DEVICES", "2"}, {"FAKE_BUSY", "1"}, {"FAKE_FAULT", "cuDevicePrimaryCtxRetain:crash:1"}};
+  const Variables busy{{"FAKE_DEVICES", "2"},
+                       {"FAKE_BUSY", "1"},
+                       {"FAKE_FAULT", "cuDevicePrimaryCtxRetain:crash:1"}};
   CHECK(validate("", busy).code == 3);
   CHECK(gpu_verdicts(validate("", busy).report()) == "healthy incomplete");
   CHECK(validate("--level passive", busy).report().status == ReportStatus::healthy);
 }
 
 TEST_CASE("Ctrl-C ends a burn with the report so far") {
-  const Outcome outcome =
-      run_in_bash("set -m; \"$0\" validate --json --duration 10m & sleep 2; kill -INT $!; wait $!", fake_gpu());
+  const Outcome outcome = run_in_bash(
+      "set -m; \"$0\" validate --json --duration 10m & sleep 2; kill -INT $!; wait $!", fake_gpu());
   CHECK(outcome.code == 3);
   CHECK(status_of(outcome.report(), "stress.burn") == CheckStatus::error);
 }
@@ -72,25 +82,30 @@ TEST_CASE("config and baseline") {
   };
   CHECK(with_config("[expect]\ngpus = 2").code == 1);
   CHECK(with_config("\xEF\xBB\xBF[thresholds]\r\nmemory_copy_gb_s = 3100\r\n").code == 1);
-  const Outcome waived = with_config("[[waiver]]\ncheck = 'health.memory'\ngpu = '0000:3B:00.0'\nreason = 'on order'",
-                                     {{"FAKE_ECC", "0"}});
+  const Outcome waived =
+      with_config("[[waiver]]\ncheck = 'health.memory'\ngpu = '0000:3B:00.0'\nreason = 'on order'",
+                  {{"FAKE_ECC", "0"}});
   CHECK(waived.code == 0);
   CHECK_CONTAINS(all_text(waived.report().findings.at(0)), "waived: on order");
-  for (const auto& [text, hint] : {std::pair{"[expect]\ngpu = 8", "line 2: unknown key 'gpu'; did you mean gpus?"},
-                                   {"[threshold]", "thresholds?"},
-                                   {"[expect]\ngpus = 'eight'", "whole number"},
-                                   {"[[waiver]]\ncheck = 'health.pcie'", "needs a reason"},
-                                   {"[[waiver]]\ncheck = 'health.pci'\nreason = 'x'", "health.pcie?"},
-                                   {"[expect", "line 1"}}) {
+  for (const auto& [text, hint] :
+       {std::pair{"[expect]\ngpu = 8", "line 2: unknown key 'gpu'; did you mean gpus?"},
+        {"[threshold]", "thresholds?"},
+        {"[expect]\ngpus = 'eight'", "whole number"},
+        {"[[waiver]]\ncheck = 'health.pcie'", "needs a reason"},
+        {"[[waiver]]\ncheck = 'health.pci'\nreason = 'x'", "health.pcie?"},
+        {"[expect", "line 1"}}) {
     CHECK(with_config(text).code == 2);
     CHECK_CONTAINS(with_config(text).errors, hint);
   }
   const std::string baseline = dir.file("good.json", validate("").output);
   CHECK(validate("--baseline " + baseline).code == 0);
-  CHECK_CONTAINS(all_text(validate("--baseline " + baseline, {{"FAKE_SLOW", "0"}}).report().findings.at(0)),
-                 "the baseline reached 3000");
+  CHECK_CONTAINS(
+      all_text(validate("--baseline " + baseline, {{"FAKE_SLOW", "0"}}).report().findings.at(0)),
+      "the baseline reached 3000");
   CHECK(validate("--baseline " + source_path("tests/scenarios/schema-1/check.json")).code == 2);
-  CHECK(validate("--config " + source_path("docs/node.toml"), {{"FAKE_DEVICES", "8"}}).report().kind == "validate");
+  CHECK(validate("--config " + source_path("docs/node.toml"), {{"FAKE_DEVICES", "8"}})
+            .report()
+            .kind == ReportKind::validate);
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
-// A stand-in for libcuda.so.1. It treats CUDA_VISIBLE_DEVICES, `ulimit -v` and CUDA_DISABLE_PTX_JIT as a real driver
-// was seen to, and proves nothing about one. Its switches:
+// A stand-in for libcuda.so.1. It treats CUDA_VISIBLE_DEVICES, `ulimit -v` and CUDA_DISABLE_PTX_JIT
+// as a real driver was seen to, and proves nothing about one. Its switches:
 //   FAKE_DEVICES, FAKE_SM, FAKE_VERSION, FAKE_LAST_ATTRIBUTE, FAKE_COMPUTE_MODE   numbers
-//   FAKE_FAULT=CALL:WHAT[:DEVICE]   WHAT is hang, crash, exit, noise, wrong or an error code; CALL may be dlopen
-//   FAKE_FAULT=cuLaunchKernel:KERNEL   one block of that compute kernel disagrees
+//   FAKE_FAULT=CALL:WHAT[:DEVICE]   WHAT is hang, crash, exit, noise, wrong or an error code; CALL
+//   may be dlopen FAKE_FAULT=cuLaunchKernel:KERNEL   one block of that compute kernel disagrees
 //   FAKE_SLOW=DEVICE                its memory has lost a fifth of its bandwidth
 //   FAKE_NEEDS=FILE:CODE            cuInit returns CODE unless the file can be read and written
 #ifndef _WIN32
@@ -43,8 +43,8 @@ std::vector<std::string> fields(const char* name, char separator) {
 
 std::string fault_in(const char* call) {
   const auto fault = fields("FAKE_FAULT", ':');
-  const bool applies =
-      fault.size() >= 2 && fault[0] == call && (fault.size() == 2 || std::stoi(fault[2]) == current_device);
+  const bool applies = fault.size() >= 2 && fault[0] == call &&
+                       (fault.size() == 2 || std::stoi(fault[2]) == current_device);
   return applies ? fault[1] : "";
 }
 
@@ -56,7 +56,8 @@ int enter(const char* call) {
     *nowhere = 0;
   }
   if (fault == "exit") std::_Exit(0);
-  if (fault == "noise" && std::puts("{\"result\": a library that prints") >= 0) static_cast<void>(std::fflush(stdout));
+  if (fault == "noise" && std::puts("{\"result\": a library that prints") >= 0)
+    static_cast<void>(std::fflush(stdout));
   return static_cast<int>(std::strtol(fault.c_str(), nullptr, 10));
 }
 
@@ -95,7 +96,8 @@ int cuDriverGetVersion(int* version) {
 int cuInit(unsigned) {
   if (const int code = enter(__func__); code != 0) return code;
 #ifndef _WIN32
-  if (const auto needs = fields("FAKE_NEEDS", ':'); needs.size() == 2 && ::access(needs[0].c_str(), R_OK | W_OK) != 0)
+  if (const auto needs = fields("FAKE_NEEDS", ':');
+      needs.size() == 2 && ::access(needs[0].c_str(), R_OK | W_OK) != 0)
     return std::stoi(needs[1]);
   rlimit limit{};
   ::getrlimit(RLIMIT_AS, &limit);
@@ -137,7 +139,9 @@ int cuDeviceTotalMem_v2(size_t* bytes, int device) {
 int cuDeviceGetAttribute(int* value, int attribute, int device) {
   const int sm = setting("FAKE_SM", 90);
   *value =
-      attribute == 75 ? sm / 10 : (attribute == 76 ? sm % 10 : (attribute == 20 ? setting("FAKE_COMPUTE_MODE", 0) : 1));
+      attribute == 75
+          ? sm / 10
+          : (attribute == 76 ? sm % 10 : (attribute == 20 ? setting("FAKE_COMPUTE_MODE", 0) : 1));
   if (attribute == 35) *value = 0;
   if (attribute == 36 || attribute == 37) *value = attribute == 36 ? 2619000 : 5120;
   return attribute > setting("FAKE_LAST_ATTRIBUTE", 192) ? 1 : enter_for(__func__, device);
@@ -218,8 +222,8 @@ int cuMemcpyDtoH_v2(void* to, const void* from, size_t bytes) {
   return enter(__func__);
 }
 
-int cuLaunchKernel(const char* kernel, unsigned blocks, unsigned, unsigned, unsigned threads, unsigned, unsigned,
-                   unsigned, void*, void** arguments, void**) {
+int cuLaunchKernel(const char* kernel, unsigned blocks, unsigned, unsigned, unsigned threads,
+                   unsigned, unsigned, unsigned, void*, void** arguments, void**) {
   if (const std::string name = kernel; name != "multiply") {
     if (name == "sweep") fake_stress::sweep(blocks, arguments, slowness());
     if (name != "sweep") fake_stress::compute(blocks, arguments, fault_in(__func__) == name);

@@ -6,7 +6,8 @@
 
 #include "../../src/gpu/kernels/shared.hpp"
 
-/// The fake driver's side of the load tests. Time is reckoned, not measured: an H100's, for what was asked.
+/// The fake driver's side of the load tests. Time is reckoned, not measured: an H100's, for what
+/// was asked.
 namespace fake_stress {
 
 using namespace doctor::gpu;

@@ -1,5 +1,7 @@
-// A stand-in for libnvidia-ml.so.1, with the fake driver's GPUs as H100s. Its switches, besides FAKE_DEVICES:
-//   FAKE_BUSY, FAKE_ECC, FAKE_NVML_HANG   the GPU on which process 1 holds memory, ECC has failed, or NVML hangs
+// A stand-in for libnvidia-ml.so.1, with the fake driver's GPUs as H100s. Its switches, besides
+// FAKE_DEVICES:
+//   FAKE_BUSY, FAKE_ECC, FAKE_NVML_HANG   the GPU on which process 1 holds memory, ECC has failed,
+//   or NVML hangs
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -30,7 +32,9 @@ extern "C" {
 int nvmlInit_v2() { return 0; }
 
 int nvmlDeviceGetCount_v2(unsigned* count) {
-  *count = std::getenv("FAKE_DEVICES") != nullptr ? static_cast<unsigned>(std::stoul(std::getenv("FAKE_DEVICES"))) : 1;
+  *count = std::getenv("FAKE_DEVICES") != nullptr
+               ? static_cast<unsigned>(std::stoul(std::getenv("FAKE_DEVICES")))
+               : 1;
   return 0;
 }
 
@@ -47,7 +51,9 @@ int nvmlDeviceGetUUID(Gpu gpu, char* text, unsigned size) {
   return std::snprintf(text, size, "%s", uuid.c_str()) < 0 ? 1 : 0;
 }
 
-int nvmlDeviceGetName(Gpu, char* text, unsigned size) { return std::snprintf(text, size, "Fake GPU") < 0 ? 1 : 0; }
+int nvmlDeviceGetName(Gpu, char* text, unsigned size) {
+  return std::snprintf(text, size, "Fake GPU") < 0 ? 1 : 0;
+}
 
 int nvmlDeviceGetPciInfo_v3(Gpu gpu, Pci* pci) {
   *pci = {"", 0, static_cast<unsigned>(0x3b + gpu), 0, 0x233010de};

@@ -1,4 +1,5 @@
-// A stand-in for libcudart on top of the fake driver, so that the real nvcc's program can run without a GPU.
+// A stand-in for libcudart on top of the fake driver, so that the real nvcc's program can run
+// without a GPU.
 #include <dlfcn.h>
 
 #include <cstddef>
@@ -16,12 +17,15 @@ int last_error = 0;
 template <class... Args>
 int driver(const char* name, Args... arguments) {
   static void* const library = ::dlopen("libcuda.so.1", RTLD_NOW);
-  return library == nullptr ? 35 : reinterpret_cast<int (*)(Args...)>(::dlsym(library, name))(arguments...);
+  return library == nullptr
+             ? 35
+             : reinterpret_cast<int (*)(Args...)>(::dlsym(library, name))(arguments...);
 }
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): nvcc's generated code calls these names.
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): nvcc's generated code
+// calls these names.
 extern "C" {
 void** __cudaRegisterFatBinary(void*) { return nullptr; }
 void __cudaRegisterFatBinaryEnd() {}
@@ -43,8 +47,8 @@ int __cudaPopCallConfiguration(Dim3* grid, Dim3* block) {
 }
 
 int cudaLaunchKernel(void*, Dim3 grid, Dim3 block, void** arguments) {
-  return last_error = driver("cuLaunchKernel", static_cast<const char*>("multiply"), grid.x, 1U, 1U, block.x, 1U, 1U,
-                             0U, nullptr, arguments, nullptr);
+  return last_error = driver("cuLaunchKernel", static_cast<const char*>("multiply"), grid.x, 1U, 1U,
+                             block.x, 1U, 1U, 0U, nullptr, arguments, nullptr);
 }
 int __cudaLaunchKernel(void* kernel, Dim3 grid, Dim3 block, void** arguments) {
   return cudaLaunchKernel(kernel, grid, block, arguments);
@@ -57,7 +61,9 @@ int cudaSetDevice(int device) {
 }
 
 int cudaMalloc(void** memory, std::size_t bytes) { return driver("cuMemAlloc_v2", memory, bytes); }
-int cudaMemcpy(void* to, const void* from, std::size_t bytes) { return driver("cuMemcpyHtoD_v2", to, from, bytes); }
+int cudaMemcpy(void* to, const void* from, std::size_t bytes) {
+  return driver("cuMemcpyHtoD_v2", to, from, bytes);
+}
 int cudaDeviceSynchronize() { return driver("cuCtxSynchronize"); }
 int cudaGetLastError() { return last_error; }
 }

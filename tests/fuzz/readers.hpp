@@ -8,7 +8,8 @@
 #include "formats/pe.hpp"
 #include "formats/zip.hpp"
 
-/// Each drives one reader over any bytes, for libFuzzer and for the seeded tests. Only FormatError may come out.
+/// Each drives one reader over any bytes, for libFuzzer and for the seeded tests. Only FormatError
+/// may come out.
 namespace doctor::fuzz {
 
 inline void elf(std::string_view bytes) {

@@ -1,6 +1,7 @@
-// Preloaded into the doctor by tests/gpu/validate.py, between it and the real driver. SEAM says what it does:
-//   bit          flips one bit of real device memory, between the pass that writes a pattern and the one that checks it
-//   KERNEL       has block 5 of that compute kernel get one value wrong
+// Preloaded into the doctor by tests/gpu/validate.py, between it and the real driver. SEAM says
+// what it does:
+//   bit          flips one bit of real device memory, between the pass that writes a pattern and
+//   the one that checks it KERNEL       has block 5 of that compute kernel get one value wrong
 //   sm70, sm80   reports that capability, so that the portable tensor kernels run
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -8,8 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef int (*Launch)(void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void*, void**,
-                      void**);
+typedef int (*Launch)(void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+                      void*, void**, void**);
 struct Pattern {
   uint64_t mask;
   unsigned kind;
@@ -27,27 +28,33 @@ static int is_seam(const char* name) { return strcmp(getenv("SEAM"), name) == 0;
 
 static int get_function(void** function, void* module, const char* name) {
   last_kernel = name;
-  return ((int (*)(void**, void*, const char*))real(driver, "cuModuleGetFunction"))(function, module, name);
+  return ((int (*)(void**, void*, const char*))real(driver, "cuModuleGetFunction"))(function,
+                                                                                    module, name);
 }
 
 static int get_attribute(int* value, int attribute, int device) {
-  const int code = ((int (*)(int*, int, int))real(driver, "cuDeviceGetAttribute"))(value, attribute, device);
+  const int code =
+      ((int (*)(int*, int, int))real(driver, "cuDeviceGetAttribute"))(value, attribute, device);
   if (attribute == 75 && strncmp(getenv("SEAM"), "sm", 2) == 0) *value = getenv("SEAM")[2] - '0';
   return code;
 }
 
-static int launch(void* kernel, unsigned x, unsigned y, unsigned z, unsigned tx, unsigned ty, unsigned tz,
-                  unsigned shared, void* stream, void** arguments, void** extra) {
+static int launch(void* kernel, unsigned x, unsigned y, unsigned z, unsigned tx, unsigned ty,
+                  unsigned tz, unsigned shared, void* stream, void** arguments, void** extra) {
   static int flipped;
   if (is_seam(last_kernel)) *(unsigned*)arguments[2] = 5;
-  if (is_seam("bit") && strcmp(last_kernel, "sweep") == 0 && ((struct Pattern*)arguments[2])->kind == 2 && !flipped++) {
+  if (is_seam("bit") && strcmp(last_kernel, "sweep") == 0 &&
+      ((struct Pattern*)arguments[2])->kind == 2 && !flipped++) {
     const uint64_t address = *(uint64_t*)arguments[0] + 0x12345678;
     uint64_t word = 0;
-    ((int (*)(void*, uint64_t, size_t))real(driver, "cuMemcpyDtoH_v2"))(&word, address, sizeof word);
+    ((int (*)(void*, uint64_t, size_t))real(driver, "cuMemcpyDtoH_v2"))(&word, address,
+                                                                        sizeof word);
     word ^= 1ULL << 17;
-    ((int (*)(uint64_t, void*, size_t))real(driver, "cuMemcpyHtoD_v2"))(address, &word, sizeof word);
+    ((int (*)(uint64_t, void*, size_t))real(driver, "cuMemcpyHtoD_v2"))(address, &word,
+                                                                        sizeof word);
   }
-  return ((Launch)real(driver, "cuLaunchKernel"))(kernel, x, y, z, tx, ty, tz, shared, stream, arguments, extra);
+  return ((Launch)real(driver, "cuLaunchKernel"))(kernel, x, y, z, tx, ty, tz, shared, stream,
+                                                  arguments, extra);
 }
 
 void* dlsym(void* library, const char* name) {

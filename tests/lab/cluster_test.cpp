@@ -1,5 +1,6 @@
-#include "codec/report_json.hpp"
+#include "output/report_json.hpp"
 #include "support/support.hpp"
+#include "util/json.hpp"
 
 namespace doctor::testing {
 namespace {
@@ -7,14 +8,16 @@ namespace {
 std::string groups_of(const Report& report) {
   Strings groups;
   for (const auto* list : {&report.fleet.value().causes, &report.fleet.value().not_heard_from}) {
-    for (const NodeGroup& group : *list) groups.push_back(group.nodes + " " + std::string(before(group.what, ":")));
+    for (const NodeGroup& group : *list)
+      groups.push_back(group.nodes + " " + std::string(before(group.what, ":")));
   }
   return join(groups, ", ");
 }
 
 TEST_CASE("a real Slurm") {
   if (program_path("srun").empty()) return;
-  const Strings isolated{"/usr/bin/unshare", "--net", "--pid", "--fork", "--kill-child", "--mount-proc"};
+  const Strings isolated{"/usr/bin/unshare", "--net",        "--pid",
+                         "--fork",           "--kill-child", "--mount-proc"};
   Strings command = isolated;
   command.emplace_back("/bin/true");
   if (run_program(command).code != 0) {
@@ -23,18 +26,19 @@ TEST_CASE("a real Slurm") {
   }
   const TempDir dir;
   command = isolated;
-  append(command,
-         {source_path("tests/lab/slurm.sh"), build_path("cuda-doctor"), build_path("tests/fakes/driver"), dir.path()});
+  append(command, {source_path("tests/lab/slurm.sh"), build_path("cuda-doctor"),
+                   build_path("tests/fakes/driver"), dir.path()});
   const Outcome outcome = run_program(command);
   REQUIRE_MESSAGE(outcome.code == 0, outcome.errors);
   const auto saved = [&](const std::string& name) { return file_text(dir.path() + "/" + name); };
-  CHECK(groups_of(codec::report_from_json(saved("all.json"))) ==
+  CHECK(groups_of(output::report_from_json(saved("all.json"))) ==
         "n3 gpu-degraded, n2 gpu-hardware-fault, n4 down in Slurm");
   CHECK(saved("gpus/n1") == "2\n");
   CHECK(saved("broadcast-left").empty());
-  CHECK(groups_of(codec::report_from_json(saved("busy.json"))) == "n1 busy");
-  CHECK(groups_of(codec::report_from_json(saved("cancelled.json"))) == "n1 cancelled");
-  CHECK(saved("drained") == "n2 cuda-doctor: gpu-hardware-fault: GPU 1 has uncorrectable memory errors\n");
+  CHECK(groups_of(output::report_from_json(saved("busy.json"))) == "n1 busy");
+  CHECK(groups_of(output::report_from_json(saved("cancelled.json"))) == "n1 cancelled");
+  CHECK(saved("drained") ==
+        "n2 cuda-doctor: gpu-hardware-fault: GPU 1 has uncorrectable memory errors\n");
 }
 
 TEST_CASE("the real clush, and --resume") {
@@ -47,24 +51,26 @@ case $1 in
   n2) export FAKE_ECC=1;;
   n3) export FAKE_SLOW=0;;
   n4) echo "ssh: connect to host $1: No route to host" >&2; exit 255;;
-  n5) [ -e "${0%/*}/mended" ] || exec sleep 60;;
+  n5) [ -e "${0%/*}/fixed" ] || exec sleep 60;;
   n6) exit;;
 esac
 exec sh -c "$2")");
-  const Variables variables =
-      fake_gpu() + Variables{{"FAKE_DEVICES", "2"}, {"PATH", dir.path() + ":/usr/bin:/bin"}, {"HOME", dir.path()}};
+  const Variables variables = fake_gpu() + Variables{{"FAKE_DEVICES", "2"},
+                                                     {"PATH", dir.path() + ":/usr/bin:/bin"},
+                                                     {"HOME", dir.path()}};
   Strings command{"fleet",  "run",       "--via", "clush",     "--nodes",
                   "n[1-6]", "--timeout", "6",     "--reports", dir.path() + "/reports",
                   "--json"};
   const Outcome outcome = run_doctor(command, variables);
   CHECK(outcome.code == 1);
   CHECK(groups_of(outcome.report()) ==
-        "n3 gpu-degraded, n2 gpu-hardware-fault, n6 answered without a report, n4 answered without a report, n5 too "
+        "n3 gpu-degraded, n2 gpu-hardware-fault, n6 answered without a report, n4 answered without "
+        "a report, n5 too "
         "slow");
   CHECK_CONTAINS(outcome.output, "No route to host");
   CHECK(run_doctor(command, variables).code == 2);
 
-  dir.file("mended", "");
+  dir.file("fixed", "");
   dir.file("called", "");
   command.emplace_back("--resume");
   CHECK_LACKS(groups_of(run_doctor(command, variables).report()), "n5");
@@ -81,9 +87,11 @@ TEST_CASE("promtool accepts the metrics and the rules, and the real node exporte
   CHECK(run_doctor({"validate", "--level", "standard", "-o", file},
                    fake_gpu() + Variables{{"FAKE_DEVICES", "2"}, {"FAKE_ECC", "1"}})
             .code == 1);
-  const Outcome linted = run_program({tools + "/promtool", "check", "metrics"}, {}, file_text(file));
+  const Outcome linted =
+      run_program({tools + "/promtool", "check", "metrics"}, {}, file_text(file));
   CHECK_MESSAGE(linted.code == 0, linted.errors);
-  CHECK(run_program({tools + "/promtool", "check", "rules", source_path("packaging/cluster/prometheus/alerts.yml")})
+  CHECK(run_program({tools + "/promtool", "check", "rules",
+                     source_path("packaging/cluster/prometheus/alerts.yml")})
             .code == 0);
   const Outcome served = run_in_bash(
       formatted(
@@ -93,7 +101,8 @@ TEST_CASE("promtool accepts the metrics and the rules, and the real node exporte
     printf 'GET /metrics HTTP/1.0\r\n\r\n' >&3; cat <&3; kill $!)sh",
           tools, dir.path()),
       {{"PATH", "/usr/bin"}});
-  CHECK_CONTAINS(served.output, R"(cuda_doctor_findings{cause="gpu-hardware-fault",severity="error"} 1)");
+  CHECK_CONTAINS(served.output,
+                 R"(cuda_doctor_findings{cause="gpu-hardware-fault",severity="error"} 1)");
   CHECK_CONTAINS(served.output, "node_textfile_scrape_error 0");
 }
 
@@ -102,13 +111,14 @@ TEST_CASE("the manifests fit Kubernetes' schema") {
   if (validator.empty()) return;
   for (const std::string& name : words_of("job daemonset init-container")) {
     const Outcome outcome =
-        run_program({validator, "--strict", source_path(formatted("packaging/cluster/kubernetes/{}.yaml", name))});
+        run_program({validator, "--strict",
+                     source_path(formatted("packaging/cluster/kubernetes/{}.yaml", name))});
     CHECK(outcome.code == 0);
     CHECK_CONTAINS(outcome.output + outcome.errors, "passed for resource");
   }
-  CHECK(codec::JsonDocument::parse(file_text(source_path("packaging/cluster/kubernetes/node-problem-detector.json")))
-            .reader()
-            .has("rules"));
+  CHECK(
+      parse_json(file_text(source_path("packaging/cluster/kubernetes/node-problem-detector.json")))
+          .contains("rules"));
 }
 
 TEST_CASE("in Chromium, markup stays text and a node's findings are a click away") {
@@ -118,17 +128,20 @@ TEST_CASE("in Chromium, markup stays text and a node's findings are a click away
   dir.file(
       "a.json",
       R"({"host":"<img src=x>","status":"broken","findings":[{"cause":"<b>","severity":"error","summary":"</p><iframe>"}]})");
-  const std::string page = run_doctor({"fleet", "summarize", "--format", "html", dir.path() + "/a.json"}).output;
+  const std::string page =
+      run_doctor({"fleet", "summarize", "--format", "html", dir.path() + "/a.json"}).output;
   // The page forbids scripts, so the test's own needs that line gone.
   const std::string probe =
       R"(<script>const shown = () => getComputedStyle(document.querySelector('section')).display; const before = shown();
     document.querySelector('.map a').click();
     document.title = [document.querySelectorAll('img,iframe').length, before, shown(), document.querySelector('.map a').textContent.length].join()</script>)";
-  const std::string file = dir.file("page.html", replace_all(page, "Content-Security-Policy", "") + probe);
-  const Outcome outcome = run_program({chromium, "--headless", "--no-sandbox", "--disable-gpu",
-                                       "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND",
-                                       "--user-data-dir=" + dir.folder("profile"), "--dump-dom", "file://" + file},
-                                      {{"PATH", "/usr/bin"}, {"HOME", dir.path()}});
+  const std::string file =
+      dir.file("page.html", replace_all(page, "Content-Security-Policy", "") + probe);
+  const Outcome outcome =
+      run_program({chromium, "--headless", "--no-sandbox", "--disable-gpu",
+                   "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND",
+                   "--user-data-dir=" + dir.folder("profile"), "--dump-dom", "file://" + file},
+                  {{"PATH", "/usr/bin"}, {"HOME", dir.path()}});
   CHECK_CONTAINS(outcome.output, "<title>0,none,block,11</title>");
 }
 

@@ -1,6 +1,6 @@
-#include "base/path.hpp"
-#include "host/files.hpp"
+#include "os/files.hpp"
 #include "support/support.hpp"
+#include "util/path.hpp"
 
 namespace doctor::testing {
 namespace {
@@ -19,8 +19,8 @@ void expect_agreement(const std::string& cuobjdump, const std::string& file) {
   }
   std::map<std::string, int> ours;
   for (const TargetCount& each : inspected(file, "90").counts) {
-    ours[formatted("sm_{}.{}", trim(after(each.target, "_"), "f"), each.target.starts_with("sm") ? "cubin" : "ptx")] +=
-        each.count;
+    ours[formatted("sm_{}.{}", trim(after(each.target, "_"), "f"),
+                   each.target.starts_with("sm") ? "cubin" : "ptx")] += each.count;
   }
   CHECK(ours == theirs);
 }
@@ -30,7 +30,8 @@ TEST_CASE("nvcc's output, of every kind and under each compression mode") {
   const std::string cuobjdump = lab_path("tools/bin/cuobjdump");
   if (toolkit.empty() || cuobjdump.empty()) return;
   const TempDir dir;
-  dir.file("k.cu", "__global__ void k(float* x) { *x *= 2; }\nint main() { k<<<1, 1>>>(nullptr); }\n");
+  dir.file("k.cu",
+           "__global__ void k(float* x) { *x *= 2; }\nint main() { k<<<1, 1>>>(nullptr); }\n");
   const Variables variables{{"PATH", toolkit + "/bin:/usr/bin"}};
   const Outcome built = run_in_bash("set -e; cd " + dir.path() + R"(
     all="-gencode arch=compute_80,code=[sm_80,compute_80] -gencode arch=compute_90a,code=sm_90a -gencode arch=compute_100f,code=sm_100f"
@@ -41,24 +42,28 @@ TEST_CASE("nvcc's output, of every kind and under each compression mode") {
     python3 -m zipfile -c k.whl program k.cu)",
                                     variables);
   REQUIRE_MESSAGE(built.code == 0, built.errors);
-  for (const char* name : {"none.fatbin", "speed.fatbin", "balance.fatbin", "size.fatbin", "default.fatbin",
-                           "relocatable.o", "k.a", "program"}) {
+  for (const char* name : {"none.fatbin", "speed.fatbin", "balance.fatbin", "size.fatbin",
+                           "default.fatbin", "relocatable.o", "k.a", "program"}) {
     expect_agreement(cuobjdump, path::join(dir.path(), name));
   }
-  CHECK(inspected(dir.path() + "/size.fatbin", "90").cubins == Strings{"sm_80", "sm_90a", "sm_100f"});
+  CHECK(inspected(dir.path() + "/size.fatbin", "90").cubins ==
+        Strings{"sm_80", "sm_90a", "sm_100f"});
   CHECK(inspected(dir.path() + "/size.fatbin", "120").verdict == CodeVerdict::jit);
   CHECK(inspected(dir.path() + "/k.cubin", "90").cubins == Strings{"sm_90a"});
   CHECK(inspected(dir.path() + "/k.ptx", "103").verdict == CodeVerdict::jit);
   CHECK(inspected(dir.path() + "/k.whl", "86").verdict == CodeVerdict::native);
   CHECK(inspected(dir.path() + "/k.whl", "86").needs.at(0).starts_with("libcudart.so."));
-  CHECK(run_doctor({"inspect", "--json", "--arch", "80", dir.path()}).report().files.value().size() == 11);
+  CHECK(
+      run_doctor({"inspect", "--json", "--arch", "80", dir.path()}).report().files.value().size() ==
+      11);
 
   const Outcome on_gpu = run_doctor({"inspect", dir.path() + "/program"}, fake_gpu());
   CHECK(on_gpu.code == 1);
   CHECK_CONTAINS(on_gpu.output, "-gencode arch=compute_90,code=sm_90");
   const std::string whole = file_text(dir.path() + "/program");
-  for (const auto& [bytes, reason] :
-       {std::pair{whole.substr(0, whole.size() / 2), "truncated"}, {"plain text", "not a program"}, {"", "empty"}}) {
+  for (const auto& [bytes, reason] : {std::pair{whole.substr(0, whole.size() / 2), "truncated"},
+                                      {"plain text", "not a program"},
+                                      {"", "empty"}}) {
     const Outcome outcome = run_doctor({"inspect", "--arch", "90", dir.file("bad", bytes)});
     CHECK(outcome.code == 2);
     CHECK_CONTAINS(outcome.errors, reason);
@@ -67,7 +72,8 @@ TEST_CASE("nvcc's output, of every kind and under each compression mode") {
 
 TEST_CASE("a wheel that unpacks past the limit is refused") {
   const TempDir dir;
-  REQUIRE(run_in_bash("cd " + dir.path() + " && truncate -s 100M zeros && python3 -m zipfile -c bomb.whl zeros",
+  REQUIRE(run_in_bash("cd " + dir.path() +
+                          " && truncate -s 100M zeros && python3 -m zipfile -c bomb.whl zeros",
                       {{"PATH", "/usr/bin"}})
               .code == 0);
   const Outcome outcome = run_doctor({"inspect", "--arch", "90", dir.path() + "/bomb.whl"});
@@ -80,7 +86,7 @@ TEST_CASE("the toolkit's own libraries support what the toolkit does") {
   const std::string toolkit = real_toolkit();
   for (const std::string& name : words_of("libcublasLt.so.13 libcusparse.so.12 libcufft.so.12")) {
     const std::string file = path::join(toolkit, "lib64/" + name);
-    if (toolkit.empty() || !host::real_files().exists(file)) {
+    if (toolkit.empty() || !os::real_files().exists(file)) {
       MESSAGE("skipped: needs ", name);
       continue;
     }
@@ -89,7 +95,7 @@ TEST_CASE("the toolkit's own libraries support what the toolkit does") {
     CHECK(inspected(file, "70").verdict == CodeVerdict::none);
   }
   const std::string without_kernels = toolkit + "/lib64/libcufftw.so.12";
-  if (host::real_files().exists(without_kernels))
+  if (os::real_files().exists(without_kernels))
     CHECK(inspected(without_kernels, "90").verdict == CodeVerdict::no_gpu_code);
 }
 

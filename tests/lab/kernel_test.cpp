@@ -1,20 +1,22 @@
 #include <unistd.h>
 
-#include "host/files.hpp"
-#include "host/system.hpp"
+#include "os/files.hpp"
+#include "os/system.hpp"
 #include "support/support.hpp"
 
 namespace doctor::testing {
 namespace {
 
-/// A machine with one GPU, in private /proc, /sys, /dev and /lib/modules trees. No real device is in reach.
+/// A machine with one GPU, in private /proc, /sys, /dev and /lib/modules trees. No real device is
+/// in reach.
 class PrivateMachine {
  public:
   PrivateMachine() {
     tree.file(gpu + "/vendor", "0x10de\n");
     tree.file(gpu + "/device", "0x2330\n");
     tree.file(gpu + "/class", "0x030200\n");
-    for (const char* folder : {"sys/module", "driver", "modules", "dkms", "bin"}) tree.folder(folder);
+    for (const char* folder : {"sys/module", "driver", "modules", "dkms", "bin"})
+      tree.folder(folder);
     tree.file("kmsg", "");
     tree.file("os-release", "ID=ubuntu\n");
   }
@@ -26,7 +28,8 @@ class PrivateMachine {
   }
 
   void load_module(const std::string& version = "580.65.06") {
-    tree.file("driver/nvidia/version", "NVRM version: NVIDIA UNIX x86_64 Kernel Module  " + version + "  Sun Jul 27\n");
+    tree.file("driver/nvidia/version",
+              "NVRM version: NVIDIA UNIX x86_64 Kernel Module  " + version + "  Sun Jul 27\n");
     tree.link(gpu + "/driver", "../../drivers/nvidia");
     tree.folder("sys/module/nvidia");
     tree.folder("sys/module/nvidia_uvm");
@@ -34,20 +37,24 @@ class PrivateMachine {
   }
 
   Outcome run(const Strings& command) const {
-    const host::Files& files = host::real_files();
+    const os::Files& files = os::real_files();
     Strings all{"/usr/bin/bwrap", "--unshare-user", "--uid", "1000", "--cap-drop", "ALL"};
     // A new root, so that the marks of a container that runs the tests stay outside.
     for (const std::string& top : files.matching("/", "*")) {
       if (files.is_folder(top) && !is_one_of(top, {"/proc", "/sys", "/dev", "/run", "/var"}))
         append(all, {"--bind", top, top});
     }
-    append(all, {"--dev", "/dev", "--proc", "/proc", "--ro-bind", tree.path() + "/driver", "/proc/driver", "--ro-bind",
-                 tree.path() + "/sys", "/sys", "--ro-bind", tree.path() + "/dkms", "/var/lib/dkms", "--ro-bind",
-                 tree.path() + "/kmsg", "/dev/kmsg", "--ro-bind", tree.path() + "/os-release",
-                 files.real_path("/etc/os-release")});
-    if (files.is_folder("/lib/modules")) append(all, {"--ro-bind", tree.path() + "/modules", "/lib/modules"});
+    append(all,
+           {"--dev", "/dev", "--proc", "/proc", "--ro-bind", tree.path() + "/driver",
+            "/proc/driver", "--ro-bind", tree.path() + "/sys", "/sys", "--ro-bind",
+            tree.path() + "/dkms", "/var/lib/dkms", "--ro-bind", tree.path() + "/kmsg", "/dev/kmsg",
+            "--ro-bind", tree.path() + "/os-release", files.real_path("/etc/os-release")});
+    if (files.is_folder("/lib/modules"))
+      append(all, {"--ro-bind", tree.path() + "/modules", "/lib/modules"});
     for (const std::string& node : nodes)
-      append(all, {"--bind", files.exists(tree.path() + "/" + node) ? tree.path() + "/" + node : tree.file(node, ""),
+      append(all, {"--bind",
+                   files.exists(tree.path() + "/" + node) ? tree.path() + "/" + node
+                                                          : tree.file(node, ""),
                    "/dev/" + node});
     append(all, command);
     return run_program(all, variables);
@@ -59,8 +66,10 @@ class PrivateMachine {
     return run(command).report();
   }
 
-  /// The kernel can't be changed from here, so the test does to the trees what the printed command would.
-  void expect(const std::string& cause, const std::string& command, const std::function<void()>& its_effect) const {
+  /// The kernel can't be changed from here, so the test does to the trees what the printed command
+  /// would.
+  void expect(const std::string& cause, const std::string& command,
+              const std::function<void()>& its_effect) const {
     const Report report = check();
     REQUIRE(faults(report) == cause);
     CHECK_CONTAINS(all_text(report.findings[0]), command);
@@ -87,7 +96,8 @@ TEST_CASE("faults on the kernel's side") {
   }
   SUBCASE("a new kernel without a DKMS build") {
     m.tree.folder("dkms/nvidia/580.65.06/source");
-    m.expect("kernel-module-not-loaded", "apt install linux-headers-" + host::system_info().kernel_release,
+    m.expect("kernel-module-not-loaded",
+             "apt install linux-headers-" + os::system_info().kernel_release,
              [&] { m.load_module(); });
   }
   SUBCASE("nouveau") {
@@ -95,7 +105,9 @@ TEST_CASE("faults on the kernel's side") {
     m.expect("nouveau-loaded", "blacklist nouveau", [&] { m.load_module(); });
   }
   SUBCASE("the wrong flavour") {
-    m.tree.file("kmsg", "4,1,1,-;NVRM: The NVIDIA GPU 0000:3b:00.0 requires use of the NVIDIA open kernel modules.\n");
+    m.tree.file("kmsg",
+                "4,1,1,-;NVRM: The NVIDIA GPU 0000:3b:00.0 requires use of the NVIDIA open kernel "
+                "modules.\n");
     m.expect("kernel-module-rejected", "-open", [&] { m.load_module(); });
   }
   SUBCASE("an upgrade without a reload") {
@@ -116,7 +128,9 @@ TEST_CASE("faults on the kernel's side") {
     m.load_module();
     const std::string node = m.tree.file("nvidiactl", "");
     run_program({"/bin/chmod", "0", node});
-    m.expect("device-permission-denied", "chmod a+rw", [&] { run_program({"/bin/chmod", "a+rw", node}); });
+    m.expect("device-permission-denied", "chmod a+rw", [&] {
+      run_program({"/bin/chmod", "a+rw", node});
+    });
   }
   SUBCASE("a container without the GPUs") {
     m.load_module();
@@ -136,25 +150,27 @@ TEST_CASE("faults on the kernel's side") {
   }
 }
 
-TEST_CASE("of eight GPUs on the bus, the slow, the hung, the failing and the missing one are named") {
+TEST_CASE(
+    "of eight GPUs on the bus, the slow, the hung, the failing and the missing one are named") {
   PrivateMachine m;
   if (!m.usable()) return;
   m.load_module();
   for (int bus = 0x3c; bus <= 0x42; ++bus)
     m.tree.link(formatted("sys/bus/pci/devices/0000:{:02x}:00.0", bus), "0000:3b:00.0");
-  m.variables =
-      m.variables +
-      Variables{{"FAKE_DEVICES", "7"}, {"FAKE_SLOW", "1"}, {"FAKE_FAULT", "cuLaunchKernel:hang:3"}, {"FAKE_ECC", "5"}};
+  m.variables = m.variables + Variables{{"FAKE_DEVICES", "7"},
+                                        {"FAKE_SLOW", "1"},
+                                        {"FAKE_FAULT", "cuLaunchKernel:hang:3"},
+                                        {"FAKE_ECC", "5"}};
   Strings named;
-  for (const Finding& finding :
-       m.run({build_path("cuda-doctor"), "validate", "--json", "--expect-gpus", "8", "--timeout", "12"})
-           .report()
-           .findings) {
+  for (const Finding& finding : m.run({build_path("cuda-doctor"), "validate", "--json",
+                                       "--expect-gpus", "8", "--timeout", "12"})
+                                    .report()
+                                    .findings) {
     named.push_back(finding.cause + " " + finding.subjects.at(0).id);
   }
   CHECK(join(named, ", ") ==
-        "gpu-hardware-fault 0000:42:00.0, gpu-hardware-fault 0000:40:00.0, driver-hang 0000:3e:00.0, gpu-degraded "
-        "0000:3c:00.0");
+        "gpu-hardware-fault 0000:42:00.0, gpu-hardware-fault 0000:40:00.0, driver-hang "
+        "0000:3e:00.0, gpu-degraded 0000:3c:00.0");
 }
 
 TEST_CASE("a real driver library with no module") {
@@ -188,10 +204,11 @@ TEST_CASE("a file system that stops answering costs the deadline, not the report
   // A FUSE mount that no daemon serves.
   const TempDir dir;
   const std::string script =
-      "exec 9<>/dev/fuse && mount -i -t fuse -o fd=9,rootmode=40000,user_id=0,group_id=0 dead \"$1\" || exit 77; "
-      "PATH=$1/bin:$PATH \"$0\" --json --timeout 2";
+      "exec 9<>/dev/fuse && mount -i -t fuse -o fd=9,rootmode=40000,user_id=0,group_id=0 dead "
+      "\"$1\" || exit 77; PATH=$1/bin:$PATH \"$0\" --json --timeout 2";
   const Outcome outcome = run_program(
-      {"/usr/bin/unshare", "-rm", "/bin/sh", "-c", script, build_path("cuda-doctor"), dir.path()}, fake_gpu());
+      {"/usr/bin/unshare", "-rm", "/bin/sh", "-c", script, build_path("cuda-doctor"), dir.path()},
+      fake_gpu());
   if (outcome.output.empty() && outcome.code != -1) {
     MESSAGE("skipped: needs FUSE and user namespaces");
     return;

@@ -1,5 +1,5 @@
-#include "facts/all.hpp"
-#include "host/files.hpp"
+#include "model/facts/all.hpp"
+#include "os/files.hpp"
 #include "support/support.hpp"
 
 namespace doctor::testing {
@@ -8,21 +8,22 @@ namespace {
 const std::string release = "cuda-doctor-" DOCTOR_VERSION;
 
 std::string packaged(const std::string& name) {
-  const Strings found = host::real_files().matching(source_path("dist"), name);
+  const Strings found = os::real_files().matching(source_path("dist"), name);
   if (found.empty()) MESSAGE("skipped: needs ", name, " from ./dev package");
   return found.empty() ? "" : found.front();
 }
 
 std::string output_of(const std::string& code, const TempDir& dir) {
-  const Outcome outcome = run_in_bash(formatted("set -e; cd {}; {}", dir.path(), code),
-                                      {{"PATH", "/usr/bin:/bin:/usr/sbin:/sbin"}, {"HOME", dir.path()}});
+  const Outcome outcome =
+      run_in_bash(formatted("set -e; cd {}; {}", dir.path(), code),
+                  {{"PATH", "/usr/bin:/bin:/usr/sbin:/sbin"}, {"HOME", dir.path()}});
   CHECK_MESSAGE(outcome.code == 0, code, "\n", outcome.errors);
   return outcome.output;
 }
 
 void check_runs_a_kernel(const std::string& program) {
-  CHECK(status_of(run_program({program, "--quick", "--json"}, fake_gpu()).report(), "kernel.run-ptx") ==
-        CheckStatus::pass);
+  CHECK(status_of(run_program({program, "--quick", "--json"}, fake_gpu()).report(),
+                  "kernel.run-ptx") == CheckStatus::pass);
 }
 
 TEST_CASE("the doctor runs from each package") {
@@ -31,20 +32,24 @@ TEST_CASE("the doctor runs from each package") {
   const TempDir dir;
   output_of(formatted("cd {} && sha256sum -c SHA256SUMS", path::parent(stem)), dir);
   output_of(formatted("mkdir tar && tar -xf {}.tar.gz -C tar --strip-components=1", stem), dir);
-  output_of(
-      formatted("mkdir -p deb/var/lib/dpkg && dpkg --root=$PWD/deb --log=log --force-depends,not-root -i {}.deb", stem),
-      dir);
+  output_of(formatted("mkdir -p deb/var/lib/dpkg && dpkg --root=$PWD/deb --log=log "
+                      "--force-depends,not-root -i {}.deb",
+                      stem),
+            dir);
   output_of(formatted("rpm --root $PWD/rpm --nodeps -i {}.rpm", stem), dir);
-  output_of("python3 -m venv venv && venv/bin/pip install --no-index " + packaged("*x86_64.whl"), dir);
+  output_of("python3 -m venv venv && venv/bin/pip install --no-index " + packaged("*x86_64.whl"),
+            dir);
   for (const char* prefix : {"tar", "deb/usr", "rpm/usr", "venv"})
     check_runs_a_kernel(formatted("{}/{}/bin/cuda-doctor", dir.path(), prefix));
-  for (const char* file :
-       {"man/man1/cuda-doctor.1", "bash-completion/completions/cuda-doctor", "cuda-doctor/cluster/slurm/prolog.sh"})
-    CHECK(host::real_files().exists(formatted("{}/tar/share/{}", dir.path(), file)));
-  CHECK_CONTAINS(file_text(dir.path() + "/tar/share/doc/cuda-doctor/NOTICES.md"), "Permission is hereby granted");
+  for (const char* file : {"man/man1/cuda-doctor.1", "bash-completion/completions/cuda-doctor",
+                           "cuda-doctor/cluster/slurm/prolog.sh"})
+    CHECK(os::real_files().exists(formatted("{}/tar/share/{}", dir.path(), file)));
+  CHECK_CONTAINS(file_text(dir.path() + "/tar/share/doc/cuda-doctor/NOTICES.md"),
+                 "Permission is hereby granted");
   CHECK(output_of(formatted("dpkg-deb -f {}.deb Depends", stem), dir) == "libc6 (>= 2.17)\n");
-  CHECK_CONTAINS(output_of("python3 -m zipfile -l " + packaged(release + "-windows-x86_64.zip"), dir),
-                 "cuda-doctor.exe");
+  CHECK_CONTAINS(
+      output_of("python3 -m zipfile -l " + packaged(release + "-windows-x86_64.zip"), dir),
+      "cuda-doctor.exe");
 }
 
 TEST_CASE("the portable program is small, and runs where there is nothing but glibc 2.17") {
@@ -52,13 +57,13 @@ TEST_CASE("the portable program is small, and runs where there is nothing but gl
   const std::string sysroot = lab_path("portable-x86_64/x86_64-conda-linux-gnu/sysroot");
   const std::string bwrap = program_path("bwrap");
   if (program.empty() || sysroot.empty() || bwrap.empty()) return;
-  CHECK(host::real_files().info(program)->size < 6'000'000);
+  CHECK(os::real_files().info(program)->size < 6'000'000);
   const std::string dynamic = run_program({"/usr/bin/readelf", "-d", program}).output;
   CHECK_CONTAINS(dynamic, "libc.so.6");
   CHECK_LACKS(dynamic, "PATH");
-  const Outcome outcome =
-      run_program({bwrap, "--ro-bind", sysroot + "/lib64", "/lib64", "--ro-bind", program, "/doctor", "--proc", "/proc",
-                   "--dev", "/dev", "--tmpfs", "/tmp", "/doctor", "--json"});
+  const Outcome outcome = run_program({bwrap, "--ro-bind", sysroot + "/lib64", "/lib64",
+                                       "--ro-bind", program, "/doctor", "--proc", "/proc", "--dev",
+                                       "/dev", "--tmpfs", "/tmp", "/doctor", "--json"});
   if (contains(outcome.errors, "bwrap:")) {
     MESSAGE("skipped: needs namespaces");
     return;

@@ -1,6 +1,6 @@
-#include "base/path.hpp"
-#include "host/files.hpp"
+#include "os/files.hpp"
 #include "support/support.hpp"
+#include "util/path.hpp"
 
 namespace doctor::testing {
 namespace {
@@ -11,12 +11,13 @@ class Twin {
   explicit Twin(const std::string& name) : original_(lab_path(name)) {
     if (original_.empty()) return;
     const std::string script = formatted(
-        "{0}/bin/python -m venv --without-pip {1} && cp -rs $(ls -d {0}/lib/python3.*/site-packages | tail -n 1)/. "
-        "{1}/lib/python3.*/site-packages",
+        "{0}/bin/python -m venv --without-pip {1} && cp -rs $(ls -d "
+        "{0}/lib/python3.*/site-packages | tail -n 1)/. {1}/lib/python3.*/site-packages",
         original_, dir.path());
     REQUIRE(run_in_bash(script, {{"PATH", "/usr/bin"}}).code == 0);
-    site = host::real_files().matching(dir.path(), "lib/python3.*/site-packages").at(0);
-    variables = fake_gpu() + Variables{{"PATH", dir.path() + "/bin:/usr/bin"}, {"HOME", dir.folder("home")}};
+    site = os::real_files().matching(dir.path(), "lib/python3.*/site-packages").at(0);
+    variables = fake_gpu() +
+                Variables{{"PATH", dir.path() + "/bin:/usr/bin"}, {"HOME", dir.folder("home")}};
   }
 
   explicit operator bool() const { return !original_.empty(); }
@@ -40,7 +41,8 @@ TEST_CASE("PyCUDA from conda-forge") {
   if (!env || toolkit.empty() || driver.empty()) return;
   // Its symbols are held against a real driver library, which must not see the real /dev.
   env.variables["LD_LIBRARY_PATH"] = driver + ":" + lab_path("pycuda/lib");
-  const Strings options{"--only", "python.packages,python.bindings,python.libraries,python.toolkit"};
+  const Strings options{"--only",
+                        "python.packages,python.bindings,python.libraries,python.toolkit"};
 
   const auto check = [&] {
     Strings command{"/usr/bin/bwrap", "--bind",         "/",     "/",    "--dev",
@@ -49,7 +51,8 @@ TEST_CASE("PyCUDA from conda-forge") {
     append(command, options);
     return run_program(command, env.variables).report();
   };
-  if (run_program({"/usr/bin/bwrap", "--bind", "/", "/", "--unshare-user", "/bin/true"}).code != 0) {
+  if (run_program({"/usr/bin/bwrap", "--bind", "/", "/", "--unshare-user", "/bin/true"}).code !=
+      0) {
     MESSAGE("skipped: needs bubblewrap and user namespaces");
     return;
   }
@@ -67,7 +70,8 @@ TEST_CASE("PyCUDA from conda-forge") {
   CHECK(faults(check()) == "stale-cache");
   env.change("rm -r ../../../home/.cache");
 
-  env.variables["LD_LIBRARY_PATH"] = build_path("tests/fakes/driver") + ":" + lab_path("pycuda/lib");
+  env.variables["LD_LIBRARY_PATH"] =
+      build_path("tests/fakes/driver") + ":" + lab_path("pycuda/lib");
   CHECK(faults(check()) == "driver-symbol-missing");
 
   env.variables["LD_LIBRARY_PATH"] = driver + ":" + lab_path("pycuda/lib");
@@ -88,15 +92,17 @@ TEST_CASE("two CuPy packages from PyPI") {
 TEST_CASE("nothing is imported unless --import says so, and then a failure is diagnosed") {
   const TempDir dir;
   dir.folder("site/cupy_cuda12x-13.6.0.dist-info");
-  dir.file("site/cupy/__init__.py",
-           "open('" + dir.path() + "/ran', 'w')\nimport ctypes\nctypes.CDLL('libcutensor.so.99')\n");
+  dir.file(
+      "site/cupy/__init__.py",
+      "open('" + dir.path() + "/ran', 'w')\nimport ctypes\nctypes.CDLL('libcutensor.so.99')\n");
   const Variables variables = fake_gpu() + Variables{{"PYTHONPATH", dir.path() + "/site"}};
   CHECK(checked({"--only", "python"}, variables).status == ReportStatus::healthy);
-  CHECK(!host::real_files().exists(dir.path() + "/ran"));
+  CHECK(!os::real_files().exists(dir.path() + "/ran"));
   CHECK(faults(checked({"--only", "python", "--import"}, variables)) == "library-not-found");
   dir.file("site/cupy/__init__.py", "import time\ntime.sleep(600)\n");
-  CHECK(checked({"--only", "python", "--import", "--timeout", "3"}, variables).status == ReportStatus::incomplete);
-  CHECK(!host::real_files().exists(dir.path() + "/site/cupy/__pycache__"));
+  CHECK(checked({"--only", "python", "--import", "--timeout", "3"}, variables).status ==
+        ReportStatus::incomplete);
+  CHECK(!os::real_files().exists(dir.path() + "/site/cupy/__pycache__"));
 }
 
 TEST_CASE("a CPU-only torch from conda-forge") {
@@ -114,8 +120,10 @@ TEST_CASE("torch from PyPI, with its nvJitLink hidden by an older one") {
   const Strings options{"--only", "python", "--python", python};
   CHECK(faults(checked(options, fake_gpu())).empty());
   CHECK(faults(checked(options, fake_gpu() + Variables{{"FAKE_SM", "120"}})) == "no-kernel-image");
-  const std::string folder = host::real_files().matching(old, "lib/python3.*/site-packages/nvidia/nvjitlink/lib").at(0);
-  const Variables hidden = fake_gpu() + Variables{{"LD_LIBRARY_PATH", folder + ":" + build_path("tests/fakes/driver")}};
+  const std::string folder =
+      os::real_files().matching(old, "lib/python3.*/site-packages/nvidia/nvjitlink/lib").at(0);
+  const Variables hidden =
+      fake_gpu() + Variables{{"LD_LIBRARY_PATH", folder + ":" + build_path("tests/fakes/driver")}};
   CHECK_CONTAINS(run_program({python, "-B", "-c", "import torch"}, hidden).errors, "__nvJitLink");
   const Report report = checked(options, hidden);
   REQUIRE(faults(report) == "library-version-conflict");

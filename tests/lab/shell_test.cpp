@@ -1,4 +1,4 @@
-#include "base/shell.hpp"
+#include "util/shell.hpp"
 
 #include "support/support.hpp"
 
@@ -23,13 +23,15 @@ TEST_CASE("real shells read back any value as it was, and run nothing in it") {
     if (path.empty()) continue;
     for (const std::string& value : values) {
       INFO(program, ": ", value);
-      const std::string file =
-          dir.file("commands", set_variable_command(shell, "V", value + ":old one", "old one") + ";\n");
+      const std::string file = dir.file(
+          "commands", set_variable_command(shell, "V", value + ":old one", "old one") + ";\n");
       const std::string evaluate =
-          shell == Shell::csh ? "eval \"`cat " + file + "`\""
-                              : (shell == Shell::fish ? "eval (cat " + file + ")" : "eval \"$(cat " + file + ")\"");
-      const Outcome outcome = run_program({path, "-c", evaluate + "; /usr/bin/printenv V"},
-                                          {{"PATH", "/usr/bin:/bin"}, {"V", "old one"}, {"HOME", dir.path()}});
+          shell == Shell::csh
+              ? "eval \"`cat " + file + "`\""
+              : (shell == Shell::fish ? "eval (cat " + file + ")" : "eval \"$(cat " + file + ")\"");
+      const Outcome outcome =
+          run_program({path, "-c", evaluate + "; /usr/bin/printenv V"},
+                      {{"PATH", "/usr/bin:/bin"}, {"V", "old one"}, {"HOME", dir.path()}});
       CHECK(outcome.output == value + ":old one\n");
     }
   }
@@ -43,21 +45,23 @@ TEST_CASE("PowerShell reads back any value and argument as it was") {
   std::string script;
   std::string expected;
   for (const std::string value :
-       {R"(C:\Program Files (x86)\it's)", "$env:HOME `a $(b) \u2018c\u2019", "a,b", "-vcvars_ver=14.38", "@x;&|"}) {
-    script += formatted("$env:V = 'old'\n{}\n/usr/bin/printenv V\n{} {}\n",
-                        set_variable_command(Shell::powershell, "V", value + ";old", "old"),
-                        shell_program(Shell::powershell, dir.script("say it", R"(printf '%s\n' "$@")")),
-                        shell_word(Shell::powershell, value));
+       {R"(C:\Program Files (x86)\it's)", "$env:HOME `a $(b) \u2018c\u2019", "a,b",
+        "-vcvars_ver=14.38", "@x;&|"}) {
+    script +=
+        formatted("$env:V = 'old'\n{}\n/usr/bin/printenv V\n{} {}\n",
+                  set_variable_command(Shell::powershell, "V", value + ";old", "old"),
+                  shell_program(Shell::powershell, dir.script("say it", R"(printf '%s\n' "$@")")),
+                  shell_word(Shell::powershell, value));
     expected += formatted("{0};old\n{0}\n", value);
   }
-  CHECK(
-      run_program({pwsh, "-NoProfile", dir.file("s.ps1", script)}, {{"HOME", dir.path()},
-                                                                    {"PATH", "/usr/bin:/bin"},
-                                                                    {"LANG", "C.UTF-8"},
-                                                                    {"DOTNET_ROOT", lab_path("powershell/lib/dotnet")},
-                                                                    {"POWERSHELL_TELEMETRY_OPTOUT", "1"},
-                                                                    {"POWERSHELL_UPDATECHECK", "Off"}})
-          .output == expected);
+  CHECK(run_program({pwsh, "-NoProfile", dir.file("s.ps1", script)},
+                    {{"HOME", dir.path()},
+                     {"PATH", "/usr/bin:/bin"},
+                     {"LANG", "C.UTF-8"},
+                     {"DOTNET_ROOT", lab_path("powershell/lib/dotnet")},
+                     {"POWERSHELL_TELEMETRY_OPTOUT", "1"},
+                     {"POWERSHELL_UPDATECHECK", "Off"}})
+            .output == expected);
 }
 
 TEST_CASE("Windows shells") {

@@ -1,11 +1,13 @@
-#include "base/path.hpp"
 #include "support/support.hpp"
+#include "util/path.hpp"
 
 namespace doctor::testing {
 namespace {
 
-// Breaks a real installation through its variables, sees the one cause, applies the printed fix, and sees it pass.
-void expect_mended(const Variables& variables, const std::string& cause, const std::string& culprit) {
+// Breaks a real installation through its variables, sees the one cause, applies the printed fix,
+// and sees it pass.
+void expect_fixed(const Variables& variables, const std::string& cause,
+                  const std::string& culprit) {
   const Report report = checked({}, variables);
   REQUIRE(faults(report) == cause);
   CHECK_CONTAINS(all_text(report.findings[0]), culprit);
@@ -24,7 +26,8 @@ TEST_CASE("the real nvcc and NVRTC build for a fake GPU, and all three kernels a
 TEST_CASE("a driver that hangs does not hold up the compilers") {
   const std::string toolkit = real_toolkit();
   if (toolkit.empty()) return;
-  const Report report = checked({"--timeout", "15"}, fake_gpu_with(toolkit) + Variables{{"FAKE_FAULT", "cuInit:hang"}});
+  const Report report = checked({"--timeout", "15"},
+                                fake_gpu_with(toolkit) + Variables{{"FAKE_FAULT", "cuInit:hang"}});
   CHECK(faults(report) == "driver-hang");
   CHECK(status_of(report, "kernel.compile-nvrtc") == CheckStatus::pass);
   CHECK(report.capabilities.at("build").works == Works::yes);
@@ -34,13 +37,16 @@ TEST_CASE("settings that break a real toolkit") {
   const std::string toolkit = real_toolkit();
   if (toolkit.empty()) return;
   const Variables healthy = fake_gpu_with(toolkit);
-  expect_mended(healthy + Variables{{"PATH", "/usr/bin:/bin"}}, "nvcc-not-found", toolkit + "/bin");
-  expect_mended(healthy + Variables{{"CUDA_HOME", toolkit + "/bin"}}, "cuda-home-invalid", "CUDA_HOME");
-  expect_mended(healthy + Variables{{"NVCC_PREPEND_FLAGS", "-O1 -ccbin /none/g++"}}, "host-compiler-missing",
-                "/none/g++");
-  expect_mended(healthy + Variables{{"PATH", toolkit + "/bin"}}, "host-compiler-missing", "no gcc on PATH");
-  expect_mended(healthy + Variables{{"TMPDIR", "/none"}}, "temp-dir-unusable", "/none");
-  expect_mended(healthy + Variables{{"NVCC_PREPEND_FLAGS", "-arch sm_20"}}, "arch-unsupported-by-toolkit", "sm_20");
+  expect_fixed(healthy + Variables{{"PATH", "/usr/bin:/bin"}}, "nvcc-not-found", toolkit + "/bin");
+  expect_fixed(healthy + Variables{{"CUDA_HOME", toolkit + "/bin"}}, "cuda-home-invalid",
+               "CUDA_HOME");
+  expect_fixed(healthy + Variables{{"NVCC_PREPEND_FLAGS", "-O1 -ccbin /none/g++"}},
+               "host-compiler-missing", "/none/g++");
+  expect_fixed(healthy + Variables{{"PATH", toolkit + "/bin"}}, "host-compiler-missing",
+               "no gcc on PATH");
+  expect_fixed(healthy + Variables{{"TMPDIR", "/none"}}, "temp-dir-unusable", "/none");
+  expect_fixed(healthy + Variables{{"NVCC_PREPEND_FLAGS", "-arch sm_20"}},
+               "arch-unsupported-by-toolkit", "sm_20");
 }
 
 TEST_CASE("fixes that touch the same settings build on each other") {
@@ -49,14 +55,15 @@ TEST_CASE("fixes that touch the same settings build on each other") {
     MESSAGE("skipped: needs a toolkit in /usr/local, where it is found without any setting");
     return;
   }
-  Variables variables = fake_gpu_with(toolkit) + Variables{{"CUDA_HOME", "/none"}, {"PATH", "/usr/bin"}};
+  Variables variables =
+      fake_gpu_with(toolkit) + Variables{{"CUDA_HOME", "/none"}, {"PATH", "/usr/bin"}};
   const Report report = checked({}, variables);
   CHECK(faults(report) == "cuda-home-invalid nvcc-not-found");
   CHECK(checked_after_fixes(report, {}, variables).status == ReportStatus::healthy);
-  // Without PATH there is no compiler either, and one fix mends both.
+  // Without PATH there is no compiler either, and one fix solves both.
   variables = fake_gpu_with(toolkit);
   variables.erase("PATH");
-  expect_mended(variables, "nvcc-not-found", "the same fix mends this");
+  expect_fixed(variables, "nvcc-not-found", "the same fix solves this");
 }
 
 TEST_CASE("a gcc too new for its nvcc") {
@@ -64,8 +71,9 @@ TEST_CASE("a gcc too new for its nvcc") {
   const std::string gcc = lab_path("gcc-14/bin/x86_64-conda-linux-gnu-g++");
   if (toolkit.empty() || gcc.empty()) return;
   for (const std::string override : {"", "-allow-unsupported-compiler "}) {
-    expect_mended(fake_gpu_with(toolkit) + Variables{{"NVCC_PREPEND_FLAGS", formatted("{}-ccbin={}", override, gcc)}},
-                  "host-compiler-unsupported", gcc);
+    expect_fixed(fake_gpu_with(toolkit) +
+                     Variables{{"NVCC_PREPEND_FLAGS", formatted("{}-ccbin={}", override, gcc)}},
+                 "host-compiler-unsupported", gcc);
   }
 }
 
@@ -76,9 +84,11 @@ TEST_CASE("the embedded PTX is what its source compiles to") {
   const TempDir dir;
   const Outcome made = run_program({source_path("scripts/kernels.sh"), nvcc, dir.path()});
   REQUIRE_MESSAGE(made.code == 0, made.errors);
-  for (const std::string& name : words_of("portable.ptx tensor_sm70.ptx tensor_sm80.ptx tensor_sm90a.ptx")) {
-    CHECK_MESSAGE((file_text(path::join(dir.path(), name)) == file_text(source_path("src/gpu/kernels/" + name))), name,
-                  " is stale: run ./dev kernels");
+  for (const std::string& name :
+       words_of("portable.ptx tensor_sm70.ptx tensor_sm80.ptx tensor_sm90a.ptx")) {
+    CHECK_MESSAGE((file_text(path::join(dir.path(), name)) ==
+                   file_text(source_path("src/gpu/kernels/" + name))),
+                  name, " is stale: run ./dev kernels");
   }
 }
 
@@ -86,10 +96,10 @@ TEST_CASE("two real toolkits mixed") {
   const std::string older = lab_path("cuda-12.0");
   const std::string newer = real_toolkit();
   if (older.empty() || newer.empty()) return;
-  expect_mended(fake_gpu_with(newer) + Variables{{"CUDA_HOME", older}}, "toolkit-mixed", older);
-  expect_mended(
-      fake_gpu_with(newer) + Variables{{"NVCC_PREPEND_FLAGS", "-I" + older + "/targets/x86_64-linux/include"}},
-      "toolkit-mixed", older);
+  expect_fixed(fake_gpu_with(newer) + Variables{{"CUDA_HOME", older}}, "toolkit-mixed", older);
+  expect_fixed(fake_gpu_with(newer) + Variables{{"NVCC_PREPEND_FLAGS",
+                                                 "-I" + older + "/targets/x86_64-linux/include"}},
+               "toolkit-mixed", older);
 }
 
 TEST_CASE("a real toolkit with parts removed") {
@@ -98,11 +108,13 @@ TEST_CASE("a real toolkit with parts removed") {
   const TempDir dir;
   const std::string copy = dir.path() + "/cuda";
   // nvcc finds its parts from where it lies, so it alone must be a real copy.
-  REQUIRE(run_in_bash(formatted("mkdir {1} && cd {0} && cp -rs {0}/{{bin,nvvm,targets,conda-meta}} {1} && rm -r "
-                                "{1}/targets/*/nvvm && ln -s ../../nvvm {1}/targets/x86_64-linux/nvvm && "
-                                "rm {1}/bin/nvcc && cp bin/nvcc {1}/bin",
-                                toolkit, copy),
-                      {{"PATH", "/usr/bin"}})
+  REQUIRE(run_in_bash(
+              formatted(
+                  "mkdir {1} && cd {0} && cp -rs {0}/{{bin,nvvm,targets,conda-meta}} {1} && rm -r "
+                  "{1}/targets/*/nvvm && ln -s ../../nvvm {1}/targets/x86_64-linux/nvvm && "
+                  "rm {1}/bin/nvcc && cp bin/nvcc {1}/bin",
+                  toolkit, copy),
+              {{"PATH", "/usr/bin"}})
               .code == 0);
   for (const std::string part : {"nvvm/bin/cicc", "bin/ptxas"}) {
     REQUIRE(run_program({"/bin/rm", path::join(copy, part)}).code == 0);
@@ -123,7 +135,8 @@ TEST_CASE("NVIDIA's real stub, under both of its names") {
     const TempDir dir;
     dir.file(name, file_text(stub));
     const Variables variables =
-        fake_gpu() + Variables{{"LD_LIBRARY_PATH", dir.path() + ":" + build_path("tests/fakes/driver")}};
+        fake_gpu() +
+        Variables{{"LD_LIBRARY_PATH", dir.path() + ":" + build_path("tests/fakes/driver")}};
     const Report report = checked({"--quick"}, variables);
     CHECK(faults(report) == "driver-stub-loaded");
     CHECK(report.status == status);

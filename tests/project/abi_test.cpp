@@ -1,14 +1,15 @@
 #include "gpu/nvml.hpp"
 #include "gpu/nvrtc.hpp"
-#include "host/files.hpp"
 #include "knowledge/attributes.hpp"
 #include "knowledge/error_codes.hpp"
+#include "os/files.hpp"
 #include "support/support.hpp"
 
 namespace doctor::testing {
 namespace {
 
-// Compares each entry point with the real prototype, parameter by parameter, by size and by being a pointer.
+// Compares each entry point with the real prototype, parameter by parameter, by size and by being a
+// pointer.
 constexpr std::string_view comparison = R"(
 template <class T> constexpr int shape() { return (std::is_pointer_v<T> ? 100 : 0) + sizeof(T); }
 template <class R, class... A, class... B> constexpr bool same(R (*)(A...), doctor::gpu::EntryPoint<B...>*) {
@@ -19,12 +20,14 @@ template <class R, class... A, class... B> constexpr bool same(R (*)(A...), doct
 std::string assertions_for(const std::string& table, const std::string& header) {
   std::string code;
   const std::string text = replace_all(file_text(source_path("src/gpu/" + header)), "\n", " ");
-  for (std::string_view rest = after(text, "EntryPoint<"); !rest.empty(); rest = after(rest, "EntryPoint<")) {
+  for (std::string_view rest = after(text, "EntryPoint<"); !rest.empty();
+       rest = after(rest, "EntryPoint<")) {
     const std::string member = words_of(before(rest, "{")).back();
     const std::string symbol(before(after(rest, "\""), "\""));
     // Headers map an old name to its newest form, which is another function.
     code += formatted(
-        "#undef {0}\n#if !defined(OLD_{0})\nstatic_assert(same(&{0}, (decltype(doctor::gpu::{1}::{2})*)0));\n#endif\n",
+        "#undef {0}\n#if !defined(OLD_{0})\nstatic_assert(same(&{0}, "
+        "(decltype(doctor::gpu::{1}::{2})*)0));\n#endif\n",
         symbol, table, member);
   }
   return code;
@@ -40,26 +43,32 @@ TEST_CASE("the declared driver API and NVRTC match the real headers") {
   const std::string toolkit = real_toolkit();
   if (toolkit.empty()) return;
   std::string code =
-      "#include <cuda.h>\n#include <nvrtc.h>\n#include \"gpu/nvrtc.hpp\"\n#if CUDA_VERSION >= 13000\n#define "
+      "#include <cuda.h>\n#include <nvrtc.h>\n#include \"gpu/nvrtc.hpp\"\n#if CUDA_VERSION >= "
+      "13000\n#define "
       "OLD_cuDeviceGetUuid\n#define OLD_cuEventElapsedTime\n#endif\n";
-  code += std::string(comparison) + assertions_for("Driver", "driver.hpp") + assertions_for("Nvrtc", "nvrtc.hpp");
+  code += std::string(comparison) + assertions_for("Driver", "driver.hpp") +
+          assertions_for("Nvrtc", "nvrtc.hpp");
   code += "static_assert(sizeof(CUuuid) == sizeof(doctor::gpu::Uuid));\n";
   for (const int id : {1, 16, 17, 20, 35, 36, 37, 75, 76, 101, 124})
     code += formatted("static_assert({} == {});\n", before(knowledge::attribute_name(id), " "), id);
-  for (const int error : {1, 2, 34, 46, 100, 101, 209, 214, 220, 221, 222, 223, 500, 802, 803, 804, 805, 999}) {
-    code += formatted("static_assert(CUDA_ERROR_{} == {});\n", knowledge::cuda_error(error)->driver_name, error);
+  for (const int error :
+       {1, 2, 34, 46, 100, 101, 209, 214, 220, 221, 222, 223, 500, 802, 803, 804, 805, 999}) {
+    code += formatted("static_assert(CUDA_ERROR_{} == {});\n",
+                      knowledge::cuda_error(error)->driver_name, error);
   }
   const std::string targets = toolkit + "/targets/x86_64-linux/include";
-  const Outcome outcome = compile_against(host::real_files().exists(targets) ? targets : toolkit + "/include", code);
+  const Outcome outcome =
+      compile_against(os::real_files().exists(targets) ? targets : toolkit + "/include", code);
   CHECK_MESSAGE(outcome.code == 0, outcome.errors);
 }
 
 TEST_CASE("the declared NVML matches the real header") {
   const std::string include = lab_path("tools/targets/x86_64-linux/include");
   if (include.empty()) return;
-  const Outcome outcome =
-      compile_against(include, "#define NVML_NO_UNVERSIONED_FUNC_DEFS\n#include <nvml.h>\n#include \"gpu/nvml.hpp\"\n" +
-                                   std::string(comparison) + assertions_for("Nvml", "nvml.hpp") + R"(
+  const Outcome outcome = compile_against(
+      include,
+      "#define NVML_NO_UNVERSIONED_FUNC_DEFS\n#include <nvml.h>\n#include \"gpu/nvml.hpp\"\n" +
+          std::string(comparison) + assertions_for("Nvml", "nvml.hpp") + R"(
 using namespace doctor::gpu;
 static_assert(sizeof(NvmlMemory) == sizeof(nvmlMemory_t) && offsetof(NvmlMemory, free) == offsetof(nvmlMemory_t, free));
 static_assert(sizeof(NvmlPci) == sizeof(nvmlPciInfo_t) && offsetof(NvmlPci, device_and_vendor) == offsetof(nvmlPciInfo_t, pciDeviceId));

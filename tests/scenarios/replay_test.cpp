@@ -1,9 +1,9 @@
-#include "base/path.hpp"
-#include "codec/redaction.hpp"
-#include "codec/report_json.hpp"
 #include "engine/assessment.hpp"
-#include "host/files.hpp"
+#include "os/files.hpp"
+#include "output/redaction.hpp"
+#include "output/report_json.hpp"
 #include "support/support.hpp"
+#include "util/path.hpp"
 
 namespace doctor::testing {
 namespace {
@@ -18,18 +18,20 @@ std::string proven_fixes(const Report& report) {
   return join(commands, "\n");
 }
 
-// tests/gpu/faults.py saved those from a real GPU, and tests/windows the others; each was held to its cause there.
+// tests/gpu/faults.py saved those from a real GPU, and tests/windows the others; each was held to
+// its cause there.
 TEST_CASE("reports from a real GPU and from Windows are judged as they were there") {
   Strings files;
   for (const char* folder : {"hopper", "windows"}) {
-    const Strings saved = host::real_files().matching(source_path("tests/scenarios"), formatted("{}/*.json", folder));
+    const Strings saved =
+        os::real_files().matching(source_path("tests/scenarios"), formatted("{}/*.json", folder));
     REQUIRE(!saved.empty());
     append(files, saved);
   }
   for (const std::string& file : files) {
     INFO(file);
-    const Report saved = codec::report_from_json(file_text(file));
-    const Report again = codec::redacted(engine::assess(saved.record));
+    const Report saved = output::report_from_json(file_text(file));
+    const Report again = output::redacted(engine::assess(saved.record));
     CHECK(faults(again) == faults(saved));
     CHECK(faults(again).empty() == path::name(file).starts_with("healthy"));
     CHECK(again.status == saved.status);

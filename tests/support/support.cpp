@@ -3,24 +3,28 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "base/path.hpp"
-#include "base/shell.hpp"
-#include "codec/report_json.hpp"
-#include "host/files.hpp"
-#include "host/lifetime.hpp"
-#include "host/running_process.hpp"
-#include "host/streams.hpp"
-#include "host/system.hpp"
+#include "os/files.hpp"
+#include "os/lifetime.hpp"
+#include "os/running_process.hpp"
+#include "os/streams.hpp"
+#include "os/system.hpp"
+#include "output/report_json.hpp"
+#include "util/path.hpp"
+#include "util/shell.hpp"
 
 namespace doctor::testing {
 namespace {
 
-std::filesystem::path from_utf8(const std::string& path) { return std::u8string(path.begin(), path.end()); }
+std::filesystem::path from_utf8(const std::string& path) {
+  return std::u8string(path.begin(), path.end());
+}
 
-std::string own_variable(const std::string& name) { return host::Environment::of_this_process().value(name); }
+std::string own_variable(const std::string& name) {
+  return os::Environment::of_this_process().value(name);
+}
 
 std::string present_or_skipped(const std::string& path, const std::string& what) {
-  if (!path.empty() && host::real_files().exists(path)) return path;
+  if (!path.empty() && os::real_files().exists(path)) return path;
   MESSAGE("skipped: needs ", what);
   return {};
 }
@@ -34,10 +38,10 @@ std::string shell_words(const Strings& words) {
 }  // namespace
 
 std::string whole_path(const std::string& path) {
-  return host::on_windows && path.starts_with('/') ? "Z:" + replace_all(path, "/", "\\") : path;
+  return os::on_windows && path.starts_with('/') ? "Z:" + replace_all(path, "/", "\\") : path;
 }
 
-std::string doctor_path() { return build_path(host::program_file("cuda-doctor")); }
+std::string doctor_path() { return build_path(os::program_file("cuda-doctor")); }
 
 std::string shared_path(const std::string& relative) {
   return present_or_skipped(source_path("../shared/" + relative), "../shared/" + relative);
@@ -45,22 +49,25 @@ std::string shared_path(const std::string& relative) {
 
 std::string lab_path(const std::string& relative) {
   const std::string chosen = own_variable("DOCTOR_LAB");
-  const std::string lab = chosen.empty() ? own_variable("HOME") + "/.cache/cuda-doctor/lab" : chosen;
+  const std::string lab =
+      chosen.empty() ? own_variable("HOME") + "/.cache/cuda-doctor/lab" : chosen;
   return present_or_skipped(whole_path(path::join(lab, relative)), relative + " from ./dev lab");
 }
 
 std::string program_path(const std::string& name) {
-  return present_or_skipped(host::real_files().find_program(name, split(own_variable("PATH"), ':')), name);
+  return present_or_skipped(os::real_files().find_program(name, split(own_variable("PATH"), ':')),
+                            name);
 }
 
 std::string real_toolkit() {
-  const std::string nvcc = host::real_files().find_program("nvcc", split(own_variable("PATH"), ':'));
-  return nvcc.empty() ? lab_path("cuda-13.0") : path::parent(path::parent(host::real_files().real_path(nvcc)));
+  const std::string nvcc = os::real_files().find_program("nvcc", split(own_variable("PATH"), ':'));
+  return nvcc.empty() ? lab_path("cuda-13.0")
+                      : path::parent(path::parent(os::real_files().real_path(nvcc)));
 }
 
-std::string file_text(const std::string& path) { return host::real_files().text(path, 1U << 30); }
+std::string file_text(const std::string& path) { return os::real_files().text(path, 1U << 30); }
 
-TempDir::TempDir() : path_(host::make_scratch_folder(host::on_windows ? "C:\\" : "/tmp").value_or("")) {
+TempDir::TempDir() : path_(os::make_scratch_folder(os::on_windows ? "C:\\" : "/tmp").value_or("")) {
   if (path_.empty()) throw std::runtime_error("no temporary folder");
   std::filesystem::permissions(from_utf8(path_), std::filesystem::perms(0755));
 }
@@ -79,7 +86,7 @@ std::string TempDir::folder(const std::string& relative) const {
 std::string TempDir::file(const std::string& relative, std::string_view bytes) const {
   std::string whole = path::join(folder(path::parent(relative)), path::name(relative));
   std::filesystem::remove(from_utf8(whole));
-  host::replace_file(whole, bytes, host::Durability::none);
+  os::replace_file(whole, bytes, os::Durability::none);
   return whole;
 }
 
@@ -104,15 +111,17 @@ Variables operator+(Variables base, const Variables& more) {
 Report Outcome::report() const {
   INFO("exit ", code, ": ", errors);
   REQUIRE(output.starts_with("{"));
-  return codec::report_from_json(output);
+  return output::report_from_json(output);
 }
 
 Outcome run_program(const Strings& arguments, const Variables& variables, std::string_view input) {
-  const auto done = host::run({arguments, {variables}}, Deadline(Milliseconds(300'000)), input, 1U << 28);
+  const auto done =
+      os::run({arguments, {variables}}, Deadline(Milliseconds(300'000)), input, 1U << 28);
   // Most tests look at the code alone, which does not say why.
-  if (done.exit.code == host::RunningProcess::cannot_start) MESSAGE("not started: ", done.errors);
-  return {done.exit.timed_out ? -1 : (done.exit.signal != 0 ? 128 + done.exit.signal : done.exit.code), done.output,
-          done.errors};
+  if (done.exit.code == os::RunningProcess::cannot_start) MESSAGE("not started: ", done.errors);
+  return {
+      done.exit.timed_out ? -1 : (done.exit.signal != 0 ? 128 + done.exit.signal : done.exit.code),
+      done.output, done.errors};
 }
 
 Outcome run_doctor(const Strings& arguments, const Variables& variables, std::string_view input) {
@@ -122,7 +131,9 @@ Outcome run_doctor(const Strings& arguments, const Variables& variables, std::st
 }
 
 Outcome run_in_bash(const std::string& code, const Variables& variables) {
-  return run_program({"/bin/bash", "-c", "doctor() { \"$0\" \"$@\"; }\n" + code, build_path("cuda-doctor")}, variables);
+  return run_program(
+      {"/bin/bash", "-c", "doctor() { \"$0\" \"$@\"; }\n" + code, build_path("cuda-doctor")},
+      variables);
 }
 
 Report checked(const Strings& arguments, const Variables& variables) {
@@ -134,24 +145,30 @@ Report checked(const Strings& arguments, const Variables& variables) {
   return report;
 }
 
-Report checked_after_fixes(const Report& report, const Strings& arguments, const Variables& variables) {
+Report checked_after_fixes(const Report& report, const Strings& arguments,
+                           const Variables& variables) {
   Strings lines;
   for (const Finding& finding : report.findings) {
     if (finding.severity == Severity::note) continue;
     REQUIRE_MESSAGE(finding.fixes.at(0).verified, all_text(finding));
     append(lines, finding.fixes.front().commands);
   }
-  return run_in_bash(join(lines, "\n") + "\ndoctor --json --no-redact " + shell_words(arguments), variables).report();
+  return run_in_bash(join(lines, "\n") + "\ndoctor --json --no-redact " + shell_words(arguments),
+                     variables)
+      .report();
 }
 
-Variables fake_gpu() { return {{"PATH", "/usr/bin:/bin"}, {"LD_LIBRARY_PATH", build_path("tests/fakes/driver")}}; }
+Variables fake_gpu() {
+  return {{"PATH", "/usr/bin:/bin"}, {"LD_LIBRARY_PATH", build_path("tests/fakes/driver")}};
+}
 
 Variables fake_gpu_with(const std::string& toolkit) {
   const std::string runtime = build_path("tests/fakes/runtime");
   return fake_gpu() +
          Variables{{"PATH", toolkit + "/bin:/usr/bin:/bin"},
                    {"CUDA_HOME", toolkit},
-                   {"NVCC_APPEND_FLAGS", formatted("--cudart none -L{0} -lfake_cudart -Xlinker -rpath={0}", runtime)}};
+                   {"NVCC_APPEND_FLAGS",
+                    formatted("--cudart none -L{0} -lfake_cudart -Xlinker -rpath={0}", runtime)}};
 }
 
 std::string faults(const Report& report) {
@@ -163,14 +180,17 @@ std::string faults(const Report& report) {
 }
 
 CheckStatus status_of(const Report& report, std::string_view check) {
-  const auto* result = first_where(report.checks, [&](const CheckResult& each) { return each.id == check; });
+  const auto* result =
+      first_where(report.checks, [&](const CheckResult& each) { return each.id == check; });
   if (result == nullptr) throw std::runtime_error("the report has no check " + std::string(check));
   return result->status;
 }
 
-void check_containment(std::string_view text, std::string_view part, bool expected, const char* file, int line) {
+void check_containment(std::string_view text, std::string_view part, bool expected,
+                       const char* file, int line) {
   CHECK_MESSAGE(contains(text, part) == expected,
-                formatted("{}:{}: {} {} {}", file, line, shortened(text, 2000), expected ? "lacks" : "holds", part));
+                formatted("{}:{}: {} {} {}", file, line, shortened(text, 2000),
+                          expected ? "lacks" : "holds", part));
 }
 
 std::string all_text(const Finding& finding) {

@@ -6,12 +6,12 @@
 #include <ostream>
 #include <string>
 
-#include "base/format.hpp"
-#include "base/lists.hpp"
-#include "base/path.hpp"
-#include "base/text.hpp"
-#include "facts/all.hpp"
+#include "model/facts/all.hpp"
 #include "model/report.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
+#include "util/path.hpp"
+#include "util/text.hpp"
 
 namespace doctor {
 
@@ -71,18 +71,22 @@ struct Outcome {
 };
 
 /// With exactly these variables.
-Outcome run_program(const Strings& arguments, const Variables& variables = {{"PATH", "/usr/bin:/bin"}},
+Outcome run_program(const Strings& arguments,
+                    const Variables& variables = {{"PATH", "/usr/bin:/bin"}},
                     std::string_view input = {});
-Outcome run_doctor(const Strings& arguments, const Variables& variables = {{"PATH", "/usr/bin:/bin"}},
+Outcome run_doctor(const Strings& arguments,
+                   const Variables& variables = {{"PATH", "/usr/bin:/bin"}},
                    std::string_view input = {});
 /// Runs bash code in which `doctor` names the doctor.
 Outcome run_in_bash(const std::string& code, const Variables& variables);
 /// The report of a check, unredacted.
 Report checked(const Strings& arguments, const Variables& variables);
 /// Runs the commands of each finding's first fix, and then the doctor in the same shell.
-Report checked_after_fixes(const Report& report, const Strings& arguments, const Variables& variables);
+Report checked_after_fixes(const Report& report, const Strings& arguments,
+                           const Variables& variables);
 
-/// A machine with the fake driver and no toolkit on PATH. tests/fakes/driver.cpp lists its switches.
+/// A machine with the fake driver and no toolkit on PATH. tests/fakes/driver.cpp lists its
+/// switches.
 Variables fake_gpu();
 /// The same with a real toolkit, whose programs are linked to the fake runtime.
 Variables fake_gpu_with(const std::string& toolkit);
@@ -93,10 +97,14 @@ CheckStatus status_of(const Report& report, std::string_view check);
 /// All the words of a finding, to look for a file, a variable or a command in.
 std::string all_text(const Finding& finding);
 
-/// A function, since clang before 16 can't take a structured binding into doctest's message lambdas.
-void check_containment(std::string_view text, std::string_view part, bool expected, const char* file, int line);
+/// A function, since clang before 16 can't take a structured binding into doctest's message
+/// lambdas.
+void check_containment(std::string_view text, std::string_view part, bool expected,
+                       const char* file, int line);
 
 }  // namespace doctor::testing
 
-#define CHECK_CONTAINS(text, part) ::doctor::testing::check_containment(text, part, true, __FILE__, __LINE__)
-#define CHECK_LACKS(text, part) ::doctor::testing::check_containment(text, part, false, __FILE__, __LINE__)
+#define CHECK_CONTAINS(text, part) \
+  ::doctor::testing::check_containment(text, part, true, __FILE__, __LINE__)
+#define CHECK_LACKS(text, part) \
+  ::doctor::testing::check_containment(text, part, false, __FILE__, __LINE__)

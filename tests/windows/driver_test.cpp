@@ -1,5 +1,5 @@
-#include "host/files.hpp"
-#include "host/streams.hpp"
+#include "os/files.hpp"
+#include "os/streams.hpp"
 #include "windows/machine.hpp"
 
 namespace doctor::testing {
@@ -14,9 +14,10 @@ TEST_CASE("Windows: a healthy machine, checked and validated") {
   CHECK(faults(report).empty());
   CHECK(status_of(report, "kernel.run-nvcc") == CheckStatus::pass);
   const std::string text = run_doctor({"-v"}, machine.variables).output;
-  for (const char* part : {"580.88", "MSVC 19.38, 64-bit", "WDDM, where Windows ends a kernel", "No CUDA"})
+  for (const char* part :
+       {"580.88", "MSVC 19.38, 64-bit", "WDDM, where Windows ends a kernel", "No CUDA"})
     CHECK_CONTAINS(text, part);
-  CHECK(host::real_files().list(machine.variables["TEMP"])->empty());
+  CHECK(os::real_files().list(machine.variables["TEMP"])->empty());
   machine.save("healthy");
   const Report node = run_doctor({"validate", "--json"}, machine.variables).report();
   CHECK(node.gpus.value().at(0).measurements.memory_copy_gb_s > 0);
@@ -41,13 +42,13 @@ TEST_CASE("Windows: a 32-bit nvcuda.dll is a fault only where it is the only one
   if (!WindowsMachine::available()) return;
   const WindowsMachine machine;
   const std::string narrow_one = as_32_bit(file_text(system32 + "\\nvcuda.dll"));
-  host::replace_file(R"(C:\windows\syswow64\nvcuda.dll)", narrow_one);
+  os::replace_file(R"(C:\windows\syswow64\nvcuda.dll)", narrow_one);
   CHECK(faults(machine.check()).empty());
   machine.remove_driver_library();
   CHECK(faults(machine.check()) == "bitness-mismatch");
-  host::replace_file(system32 + "\\nvcuda.dll", narrow_one);
+  os::replace_file(system32 + "\\nvcuda.dll", narrow_one);
   CHECK(faults(machine.check()) == "bitness-mismatch");
-  host::replace_file(system32 + "\\nvcuda.dll", "half a download");
+  os::replace_file(system32 + "\\nvcuda.dll", "half a download");
   CHECK(faults(machine.check()) == "driver-library-missing");
 }
 
@@ -64,7 +65,7 @@ TEST_CASE("Windows: a driver that hangs or crashes is named, and leaves no proce
     CHECK(faults(report) == cause);
     for (const Finding& finding : report.findings) CHECK_LACKS(all_text(finding), "sudo");
     // A DLL that a process has loaded can't be opened for writing.
-    CHECK_NOTHROW(host::require_writable(system32 + "\\nvcuda.dll"));
+    CHECK_NOTHROW(os::require_writable(system32 + "\\nvcuda.dll"));
   }
 }
 
@@ -72,8 +73,10 @@ TEST_CASE("Windows: a fix to a variable, pasted into cmd") {
   if (!WindowsMachine::available()) return;
   WindowsMachine machine;
   machine.variables["CUDA_VISIBLE_DEVICES"] = "7";
-  CHECK(machine.check().findings.at(0).fixes.at(0).commands.at(0).starts_with("$env:CUDA_VISIBLE_DEVICES = "));
-  CHECK(machine.in_cmd(split(machine.in_cmd({}, "env").output, '\n')).report().status == ReportStatus::healthy);
+  CHECK(machine.check().findings.at(0).fixes.at(0).commands.at(0).starts_with(
+      "$env:CUDA_VISIBLE_DEVICES = "));
+  CHECK(machine.in_cmd(split(machine.in_cmd({}, "env").output, '\n')).report().status ==
+        ReportStatus::healthy);
 }
 
 }  // namespace

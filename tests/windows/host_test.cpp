@@ -1,12 +1,13 @@
-#include "host/files.hpp"
-#include "host/streams.hpp"
+#include "os/files.hpp"
+#include "os/streams.hpp"
 #include "support/support.hpp"
 
 namespace doctor::testing {
 namespace {
 
 TEST_CASE("Windows: a child gets its arguments as they were") {
-  Strings arguments{"", "a b", "\"", "ends in \\", "\\\\\"x\" y", "\u00e9\u4e34\U0001F600", "%PATH%&^"};
+  Strings arguments{"",        "a b", "\"", "ends in \\", "\\\\\"x\" y", "\u00e9\u4e34\U0001F600",
+                    "%PATH%&^"};
   const std::string expected = join(arguments, "\n") + "\n";
   arguments.insert(arguments.begin(), build_path("tests/fake_tool.exe"));
   CHECK(run_program(arguments).output == expected);
@@ -15,22 +16,26 @@ TEST_CASE("Windows: a child gets its arguments as they were") {
 
 TEST_CASE("Windows: files with any name and of any path length") {
   const TempDir dir;
-  const std::string report = path::join(dir.folder("\u62a5\u544a"), std::string(240, 'x') + ".json");
+  const std::string report =
+      path::join(dir.folder("\u62a5\u544a"), std::string(240, 'x') + ".json");
   CHECK(run_doctor({"list", "causes", "-o", report}).code == 0);
-  CHECK(run_doctor({"show", "--json", report}).report().kind == "list");
-  CHECK(host::real_files().list(path::parent(report))->size() == 1);
+  CHECK(run_doctor({"show", "--json", report}).report().kind == ReportKind::list);
+  CHECK(os::real_files().list(path::parent(report))->size() == 1);
   CHECK(run_doctor({"list", "causes", "-o", "NUL"}).code == 0);
   CHECK(run_doctor({"list", "causes", "-o", "C:\\absent\\r.json"}).code == 2);
 }
 
 TEST_CASE("Windows: the commands that read reports") {
   const std::string saved = source_path("tests/scenarios/hopper/");
-  CHECK_CONTAINS(run_doctor({"show", "--rejudge", saved + "stub.json"}).output, "export LD_LIBRARY_PATH=");
+  CHECK_CONTAINS(run_doctor({"show", "--rejudge", saved + "stub.json"}).output,
+                 "export LD_LIBRARY_PATH=");
   CHECK(run_doctor({"diff", saved + "healthy.json", saved + "stub.json"}).code == 1);
   CHECK(run_doctor({"fleet", "summarize", saved + "healthy-validate-standard.json"}).code == 0);
   CHECK_CONTAINS(run_doctor({"fleet", "run", "--via", "local"}).errors, "needs Linux");
-  CHECK_CONTAINS(run_doctor({"explain", "--offline"}, {}, "nvcc fatal : Cannot find compiler 'cl.exe' in PATH").output,
-                 "host-compiler-missing");
+  CHECK_CONTAINS(
+      run_doctor({"explain", "--offline"}, {}, "nvcc fatal : Cannot find compiler 'cl.exe' in PATH")
+          .output,
+      "host-compiler-missing");
 }
 
 }  // namespace

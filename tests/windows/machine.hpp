@@ -4,8 +4,9 @@
 
 namespace doctor::testing {
 
-/// A Windows machine with a GPU and its driver, to install things on. It writes to System32 and the registry, so it
-/// exists only in the Wine prefix that `./dev windows` makes. Layouts follow NVIDIA's and Microsoft's documentation.
+/// A Windows machine with a GPU and its driver, to install things on. It writes to System32 and the
+/// registry, so it exists only in the Wine prefix that `./dev windows` makes. Layouts follow
+/// NVIDIA's and Microsoft's documentation.
 class WindowsMachine {
  public:
   /// Says that the test is skipped where it is false.
@@ -21,7 +22,8 @@ class WindowsMachine {
   /// As NVIDIA's installer does: on PATH, and in CUDA_PATH.
   std::string install_toolkit();
   /// `targets` as in "x64 x86". Returns the folder of the last one's cl.exe.
-  std::string install_studio(const std::string& root, const std::string& toolset, const std::string& targets) const;
+  std::string install_studio(const std::string& root, const std::string& toolset,
+                             const std::string& targets) const;
   std::string program(const std::string& relative) const;
   void put_on_path(const std::string& folder);
 

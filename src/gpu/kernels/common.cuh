@@ -11,7 +11,9 @@ __device__ inline unsigned scramble(unsigned x) {
 }
 
 // Uniform in [-1, 1). Zeros would draw less power than real work does, and run faster.
-__device__ inline float random_value(unsigned index) { return static_cast<int>(scramble(index + 1)) * 0x1p-31F; }
+__device__ inline float random_value(unsigned index) {
+  return static_cast<int>(scramble(index + 1)) * 0x1p-31F;
+}
 
 __device__ inline unsigned fold(unsigned hash, unsigned bits) { return hash * 0x9e3779b1U + bits; }
 

@@ -1,4 +1,5 @@
-// Hopper's tensor cores reach their full rate only through wgmma. Each warpgroup multiplies 64 x 64 by 64 x 256.
+// Hopper's tensor cores reach their full rate only through wgmma. Each warpgroup multiplies 64 x 64
+// by 64 x 256.
 #include <cuda_bf16.h>
 
 #include "common.cuh"
@@ -23,17 +24,22 @@ constexpr unsigned accumulators = rows * columns / 128;
 #define DOCTOR_16(i) DOCTOR_4(i), DOCTOR_4(i + 4), DOCTOR_4(i + 8), DOCTOR_4(i + 12)
 #define DOCTOR_64(i) DOCTOR_16(i), DOCTOR_16(i + 16), DOCTOR_16(i + 32), DOCTOR_16(i + 48)
 
-// A row is 128 bytes, and its eight 16-byte pieces are permuted by the row's number: the 128-byte swizzle.
-__device__ inline unsigned place(unsigned row, unsigned k) { return row * depth + (k ^ (row % 8 * 8)); }
+// A row is 128 bytes, and its eight 16-byte pieces are permuted by the row's number: the 128-byte
+// swizzle.
+__device__ inline unsigned place(unsigned row, unsigned k) {
+  return row * depth + (k ^ (row % 8 * 8));
+}
 
 __device__ inline unsigned long long descriptor(const void* matrix) {
   constexpr unsigned long long eight_rows = 8 * depth * sizeof(__nv_bfloat16) / 16;
   constexpr unsigned long long swizzle_128 = 1ULL << 62;
-  return (__cvta_generic_to_shared(matrix) & 0x3FFFF) / 16 | 1ULL << 16 | eight_rows << 32 | swizzle_128;
+  return (__cvta_generic_to_shared(matrix) & 0x3FFFF) / 16 | 1ULL << 16 | eight_rows << 32 |
+         swizzle_128;
 }
 
 template <int Sign>
-__device__ inline void accumulate(float (&d)[accumulators], unsigned long long a, unsigned long long b) {
+__device__ inline void accumulate(float (&d)[accumulators], unsigned long long a,
+                                  unsigned long long b) {
 #pragma unroll
   for (unsigned step = 0; step < depth / 16; ++step) {
     asm volatile("wgmma.mma_async.sync.aligned.m64n256k16.f32.bf16.bf16 {" DOCTOR_ACCUMULATOR_NAMES
@@ -43,7 +49,8 @@ __device__ inline void accumulate(float (&d)[accumulators], unsigned long long a
   }
 }
 
-// Rounds add and subtract the product in turn, so the sums stay small and an error is not rounded away.
+// Rounds add and subtract the product in turn, so the sums stay small and an error is not rounded
+// away.
 extern "C" __global__ void __launch_bounds__(kernel_threads, 1)
     tensor(BlockResult* results, unsigned rounds, unsigned faulty_block) {
   __shared__ __align__(1024) __nv_bfloat16 matrices[(rows + columns) * depth];
@@ -83,7 +90,8 @@ extern "C" __global__ void __launch_bounds__(kernel_threads, 1)
     const unsigned column = i / 4 * 8 + threadIdx.x % 4 * 2 + i % 2;
     float expected = 0;
 #pragma unroll 1
-    for (unsigned k = 0; k < depth; ++k) expected += float(matrices[place(row, k)]) * float(right[place(column, k)]);
+    for (unsigned k = 0; k < depth; ++k)
+      expected += float(matrices[place(row, k)]) * float(right[place(column, k)]);
     mismatches += fabsf(product[i] - expected) < 1e-3F ? 0 : 1;
   }
   report(results, hash, mismatches);

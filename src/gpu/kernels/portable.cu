@@ -20,10 +20,11 @@ __device__ inline void compare(unsigned long long found, Pattern pattern, unsign
   }
 }
 
-// Checks one pattern and writes the next in a single pass. `first_word` numbers the words across allocations.
+// Checks one pattern and writes the next in a single pass. `first_word` numbers the words across
+// allocations.
 extern "C" __global__ void __launch_bounds__(kernel_threads)
-    sweep(ulonglong2* memory, unsigned long long first_word, Pattern expect, Pattern write, unsigned downwards,
-          MemoryErrors* errors) {
+    sweep(ulonglong2* memory, unsigned long long first_word, Pattern expect, Pattern write,
+          unsigned downwards, MemoryErrors* errors) {
   const unsigned long long block = downwards != 0 ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
   const unsigned long long start = block * vectors_per_thread * kernel_threads + threadIdx.x;
   ulonglong2 found[vectors_per_thread];
@@ -38,7 +39,8 @@ extern "C" __global__ void __launch_bounds__(kernel_threads)
       compare(found[i].x, expect, word, errors);
       compare(found[i].y, expect, word + 1, errors);
     }
-    if (write.kind != pattern_none) memory[vector] = {word_of(write, word), word_of(write, word + 1)};
+    if (write.kind != pattern_none)
+      memory[vector] = {word_of(write, word), word_of(write, word + 1)};
   }
 }
 
@@ -46,7 +48,8 @@ extern "C" __global__ void __launch_bounds__(kernel_threads)
 template <class Real>
 __device__ inline void iterate(BlockResult* results, unsigned rounds, unsigned faulty_block) {
   Real x[chains_per_thread];
-  for (unsigned i = 0; i < chains_per_thread; ++i) x[i] = random_value(threadIdx.x * chains_per_thread + i);
+  for (unsigned i = 0; i < chains_per_thread; ++i)
+    x[i] = random_value(threadIdx.x * chains_per_thread + i);
   if (blockIdx.x == faulty_block && threadIdx.x == 0) x[0] += Real(0x1p-12);
 #pragma unroll 1
   for (unsigned round = 0; round < rounds; ++round) {

@@ -13,7 +13,8 @@ using Element = __half;
 constexpr unsigned side = 16;
 constexpr unsigned tile = side * side;
 
-// Rounds add and subtract the product in turn, so the sums stay small and an error is not rounded away.
+// Rounds add and subtract the product in turn, so the sums stay small and an error is not rounded
+// away.
 extern "C" __global__ void __launch_bounds__(kernel_threads)
     tensor(BlockResult* results, unsigned rounds, unsigned faulty_block) {
   __shared__ __align__(32) Element plus[tile], minus[tile], right[tiles_per_warp * tile];

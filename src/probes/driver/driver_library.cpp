@@ -1,14 +1,14 @@
-#include "base/lists.hpp"
-#include "base/path.hpp"
 #include "formats/elf.hpp"
 #include "probes/loader.hpp"
 #include "probes/probes.hpp"
+#include "util/lists.hpp"
+#include "util/path.hpp"
 
 namespace doctor::probes {
 namespace {
 
 // A stub is told by what its cuInit does, which is to return 34 at once; sizes and folders vary.
-bool is_stub(const host::Files& files, const LibraryFile& file) {
+bool is_stub(const os::Files& files, const LibraryFile& file) {
   using namespace std::string_view_literals;
   constexpr std::uint64_t longest_stub_function = 32;
   constexpr auto x86_load_34 = "\xb8\x22\0\0\0"sv;
@@ -19,21 +19,24 @@ bool is_stub(const host::Files& files, const LibraryFile& file) {
   bool imports_anything = false;
   try {
     const formats::Elf elf(mapped->bytes);
-    elf.each_dynamic_symbol(formats::SymbolKind::undefined,
-                            [&](const formats::ElfSymbol& symbol) { imports_anything |= !symbol.weak; });
+    elf.each_dynamic_symbol(formats::SymbolKind::undefined, [&](const formats::ElfSymbol& symbol) {
+      imports_anything |= !symbol.weak;
+    });
     elf.each_dynamic_symbol(formats::SymbolKind::defined, [&](const formats::ElfSymbol& symbol) {
       if (symbol.name == "cuInit" && symbol.size <= longest_stub_function) {
-        returns_34 = contains_any(elf.bytes_at(symbol.address, symbol.size), {x86_load_34, arm_load_34});
+        returns_34 =
+            contains_any(elf.bytes_at(symbol.address, symbol.size), {x86_load_34, arm_load_34});
       }
     });
   } catch (const FormatError&) {
     return false;
   }
-  // Stubs from before CUDA 11.1 return another code. No driver can work without calling the C library.
+  // Stubs from before CUDA 11.1 return another code. No driver can work without calling the C
+  // library.
   return returns_34 || (!imports_anything && path::name(path::parent(file.real_path)) == "stubs");
 }
 
-void classify(const host::Files& files, LibrarySearch& search) {
+void classify(const os::Files& files, LibrarySearch& search) {
   for (LibraryFile& file : search.files) {
     if (!contains(file.version, ".")) file.version.clear();
     const std::string folder = path::name(path::parent(file.real_path));
@@ -42,7 +45,7 @@ void classify(const host::Files& files, LibrarySearch& search) {
   }
 }
 
-Strings driver_folders(const host::Files& files, const std::string& cpu) {
+Strings driver_folders(const os::Files& files, const std::string& cpu) {
   const std::string multiarch = "/usr/lib/" + cpu + "-linux-gnu";
   Strings folders{"/usr/local/nvidia/lib64",
                   "/usr/local/nvidia/lib",
@@ -69,10 +72,12 @@ Strings driver_folders(const host::Files& files, const std::string& cpu) {
 Observed<DriverLibrary> driver_library(const Context& context, const Platform& platform) {
   const Loader loader(context, platform);
   DriverLibrary library{loader.search("libcuda.so.1"), loader.search("libcuda.so"),
-                        loader.search("libnvidia-ptxjitcompiler.so.1"), loader.search("libnvidia-ml.so.1")};
+                        loader.search("libnvidia-ptxjitcompiler.so.1"),
+                        loader.search("libnvidia-ml.so.1")};
   Strings folders = driver_folders(context.files, platform.native.cpu);
   loader.add_elsewhere(library.versioned, "libcuda.so.1", folders);
-  for (const LibraryFile& file : library.versioned.files) folders.push_back(path::parent(file.real_path));
+  for (const LibraryFile& file : library.versioned.files)
+    folders.push_back(path::parent(file.real_path));
   loader.add_elsewhere(library.jit, "libnvidia-ptxjitcompiler.so.1", folders);
   classify(context.files, library.versioned);
   classify(context.files, library.unversioned);

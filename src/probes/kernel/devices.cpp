@@ -1,6 +1,6 @@
-#include "base/path.hpp"
 #include "probes/machine/accounts.hpp"
 #include "probes/probes.hpp"
+#include "util/path.hpp"
 
 namespace doctor::probes {
 
@@ -10,7 +10,8 @@ Observed<PciBus> pci_bus(const Context& context) {
   constexpr int other_bridge_class = 0x0680;
   const std::string root = "/sys/bus/pci/devices";
   const auto entries = context.files.list(root);
-  if (!entries) return Missing{entries.why().reason, "the PCI bus can't be listed: " + entries.why().detail};
+  if (!entries)
+    return Missing{entries.why().reason, "the PCI bus can't be listed: " + entries.why().detail};
   PciBus bus;
   for (const auto& entry : *entries) {
     const std::string device = path::join(root, entry.name);
@@ -23,26 +24,29 @@ Observed<PciBus> pci_bus(const Context& context) {
     if (device_class >> 16 != display_class) continue;
     // Reading the configuration space would wake a GPU that is powered down.
     const bool asleep = trim(context.files.text(device + "/power/runtime_status")) == "suspended";
-    bus.gpus.push_back({.address = entry.name,
-                        .device_id = number("device"),
-                        .driver = path::name(context.files.link_target(device + "/driver").value_or("")),
-                        .answers = asleep || context.files.text(device + "/config", 4) != "\xff\xff\xff\xff"});
+    bus.gpus.push_back(
+        {.address = entry.name,
+         .device_id = number("device"),
+         .driver = path::name(context.files.link_target(device + "/driver").value_or("")),
+         .answers = asleep || context.files.text(device + "/config", 4) != "\xff\xff\xff\xff"});
   }
   return bus;
 }
 
 Observed<KernelModule> kernel_module(const Context& context) {
-  const host::Files& files = context.files;
+  const os::Files& files = context.files;
   const auto list = files.read("/proc/modules", 1U << 20);
   const auto is_loaded = [&](const std::string& name) {
-    return contains("\n" + list.value_or(""), "\n" + name + " ") || files.exists("/sys/module/" + name);
+    return contains("\n" + list.value_or(""), "\n" + name + " ") ||
+           files.exists("/sys/module/" + name);
   };
   const std::string banner(before(files.text("/proc/driver/nvidia/version"), "\n"));
-  KernelModule module{.loaded = !banner.empty() || is_loaded("nvidia"),
-                      .uvm_loaded = is_loaded("nvidia_uvm"),
-                      .list_readable = list || files.is_folder("/sys/module"),
-                      .open_flavour = contains(banner, "Open Kernel Module"),
-                      .version = dotted_number_in(banner + " " + files.text("/sys/module/nvidia/version"))};
+  KernelModule module{
+      .loaded = !banner.empty() || is_loaded("nvidia"),
+      .uvm_loaded = is_loaded("nvidia_uvm"),
+      .list_readable = list || files.is_folder("/sys/module"),
+      .open_flavour = contains(banner, "Open Kernel Module"),
+      .version = dotted_number_in(banner + " " + files.text("/sys/module/nvidia/version"))};
   for (const std::string& file : files.matching("/proc/driver/nvidia/gpus", "*/information")) {
     const std::string uuid = value_of_key(files.text(file), "GPU UUID", ':');
     if (!uuid.empty() && !contains(uuid, "?")) module.gpu_uuids.push_back(uuid);
@@ -53,20 +57,22 @@ Observed<KernelModule> kernel_module(const Context& context) {
 
 Observed<DeviceNodes> device_nodes(const Context& context) {
   const auto entries = context.files.list("/dev");
-  if (!entries) return Missing{entries.why().reason, "/dev can't be listed: " + entries.why().detail};
+  if (!entries)
+    return Missing{entries.why().reason, "/dev can't be listed: " + entries.why().detail};
   DeviceNodes found;
   for (const auto& entry : *entries) {
     DeviceNode node{.path = "/dev/" + entry.name};
-    if (!node.is_gpu() && !is_one_of(entry.name, {"nvidiactl", "nvidia-uvm", "dxg", "nvmap"})) continue;
+    if (!node.is_gpu() && !is_one_of(entry.name, {"nvidiactl", "nvidia-uvm", "dxg", "nvmap"}))
+      continue;
     const auto info = context.files.info(node.path);
     if (!info) continue;
     node.mode = static_cast<int>(info->mode);
     node.group = account_name(context.files, "/etc/group", info->group);
     if (node.group.empty()) node.group = std::to_string(info->group);
     // access(2) applies the device cgroup too, and unlike open(2) does not start the GPU.
-    const auto permission = context.files.permission(node.path, host::Access::read_write);
-    if (permission == host::Permission::denied) node.access = NodeAccess::denied;
-    if (permission == host::Permission::forbidden) node.access = NodeAccess::forbidden;
+    const auto permission = context.files.permission(node.path, os::Access::read_write);
+    if (permission == os::Permission::denied) node.access = NodeAccess::denied;
+    if (permission == os::Permission::forbidden) node.access = NodeAccess::forbidden;
     found.nodes.push_back(std::move(node));
   }
   return found;

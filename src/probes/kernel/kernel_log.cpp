@@ -1,24 +1,25 @@
-#include "base/lists.hpp"
-#include "host/system.hpp"
+#include "os/system.hpp"
 #include "probes/node/validation.hpp"
+#include "util/lists.hpp"
 
 namespace doctor::probes {
 
 Observed<KernelLog> kernel_log(const Context& context, const Eventually<PtxRuns>& runs) {
   const auto ran = runs.wait(context.deadline.allowed() / 2);
-  if (ran && !any_where(ran->runs, [](const KernelRun& run) { return !run.right(); })) {
+  if (ran && !std::ranges::any_of(ran->runs, [](const KernelRun& run) { return !run.right(); })) {
     return Missing{Reason::not_applicable, "read only where the test kernel fails"};
   }
   return node_log(context);
 }
 
 Observed<KernelLog> node_log(const Context&) {
-  const auto messages = host::kernel_messages();
+  const auto messages = os::kernel_messages();
   if (!messages) return messages.why();
   KernelLog log;
   for (const auto line : lines_of(*messages)) {
     if (contains(line, "NVRM: loading NVIDIA")) log.lines.clear();
-    if (contains_any(line, {"NVRM", "nvidia", "Loading of unsigned module", "Loading of module with unavailable key",
+    if (contains_any(line, {"NVRM", "nvidia", "Loading of unsigned module",
+                            "Loading of module with unavailable key",
                             "unsigned module loading is restricted"})) {
       log.lines.push_back(shortened(line, 400));
     }

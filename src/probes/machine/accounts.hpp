@@ -2,13 +2,14 @@
 
 #include <string>
 
-#include "base/text.hpp"
-#include "host/files.hpp"
+#include "os/files.hpp"
+#include "util/text.hpp"
 
 namespace doctor::probes {
 
-/// The name for an id in /etc/passwd or /etc/group, or empty. The C library's own lookup could ask a server.
-inline std::string account_name(const host::Files& files, const std::string& database, unsigned id) {
+/// The name for an id in /etc/passwd or /etc/group, or empty. The C library's own lookup could ask
+/// a server.
+inline std::string account_name(const os::Files& files, const std::string& database, unsigned id) {
   const std::string text = files.text(database);
   for (const auto line : lines_of(text)) {
     if (leading_number(after(after(line, ":"), ":")) == id) return std::string(before(line, ":"));

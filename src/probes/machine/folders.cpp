@@ -1,21 +1,22 @@
 #include <span>
 
-#include "base/lists.hpp"
-#include "base/path.hpp"
-#include "host/lifetime.hpp"
-#include "host/system.hpp"
+#include "os/lifetime.hpp"
+#include "os/system.hpp"
 #include "probes/probes.hpp"
 #include "probes/windows/dll_search.hpp"
+#include "util/lists.hpp"
+#include "util/path.hpp"
 
 namespace doctor::probes {
 namespace {
 
-FolderFault fault_of(const host::Files& files, const std::string& folder) {
+FolderFault fault_of(const os::Files& files, const std::string& folder) {
   // What nvcc writes for the smallest program.
   constexpr std::uint64_t least_free_bytes = 8U << 20;
   if (!files.is_folder(folder))
     return files.info(folder).is(Reason::denied) ? FolderFault::read_only : FolderFault::missing;
-  if (files.permission(folder, host::Access::read_write) != host::Permission::granted) return FolderFault::read_only;
+  if (files.permission(folder, os::Access::read_write) != os::Permission::granted)
+    return FolderFault::read_only;
   const auto volume = files.volume(folder);
   if (!volume) return FolderFault::none;
   if (volume->total_bytes != 0 && volume->free_bytes < least_free_bytes) return FolderFault::full;
@@ -24,13 +25,15 @@ FolderFault fault_of(const host::Files& files, const std::string& folder) {
 
 // nvcc passes its temporary files' names through cmd and the ANSI code page.
 bool has_odd_characters(std::string_view folder) {
-  return host::on_windows && any_where(folder, [](char c) { return (c & 0x80) != 0 || contains(" &^%!,;", {&c, 1}); });
+  return os::on_windows && std::ranges::any_of(folder, [](char c) {
+           return (c & 0x80) != 0 || contains(" &^%!,;", {&c, 1});
+         });
 }
 
 // The one that nvcc uses, and then those that could stand in for it.
 Strings temp_folders(const Context& context) {
   const auto variable = [&](const char* name) { return context.environment.value(name); };
-  if (!host::on_windows) {
+  if (!os::on_windows) {
     return {variable("TMPDIR").empty() ? "/tmp" : variable("TMPDIR"),
             "/tmp",
             "/var/tmp",
@@ -50,18 +53,20 @@ Observed<TempFolder> temp_folder(const Context& context) {
   const Strings folders = temp_folders(context);
   TempFolder temp{.path = folders.front()};
   temp.fault = fault_of(context.files, temp.path);
-  if (temp.fault == FolderFault::none && has_odd_characters(temp.path)) temp.fault = FolderFault::odd_characters;
+  if (temp.fault == FolderFault::none && has_odd_characters(temp.path))
+    temp.fault = FolderFault::odd_characters;
   if (temp.fault == FolderFault::none) {
     // On Windows the real path would undo a short name, which is there to hide odd characters.
     temp.scratch =
-        host::make_scratch_folder(host::on_windows ? temp.path : context.files.real_path(temp.path)).value_or("");
+        os::make_scratch_folder(os::on_windows ? temp.path : context.files.real_path(temp.path))
+            .value_or("");
     if (temp.scratch.empty()) temp.fault = FolderFault::read_only;
   }
   for (const std::string& other : std::span(folders).subspan(1)) {
     if (!temp.scratch.empty() || !path::is_absolute(other) || has_odd_characters(other) ||
         fault_of(context.files, other) != FolderFault::none)
       continue;
-    temp.scratch = host::make_scratch_folder(other).value_or("");
+    temp.scratch = os::make_scratch_folder(other).value_or("");
     if (!temp.scratch.empty()) temp.usable_other = other;
   }
 
@@ -69,7 +74,8 @@ Observed<TempFolder> temp_folder(const Context& context) {
   if (!temp.cache_path.empty() && environment.value("CUDA_CACHE_DISABLE") != "1") {
     // The driver makes the folder itself, so what counts is the nearest one that exists.
     std::string existing = temp.cache_path;
-    while (!context.files.exists(existing) && existing != path::parent(existing)) existing = path::parent(existing);
+    while (!context.files.exists(existing) && existing != path::parent(existing))
+      existing = path::parent(existing);
     temp.cache_fault = fault_of(context.files, existing);
   }
   return temp;

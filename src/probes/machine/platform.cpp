@@ -1,6 +1,6 @@
-#include "base/format.hpp"
-#include "host/system.hpp"
+#include "os/system.hpp"
 #include "probes/probes.hpp"
+#include "util/format.hpp"
 
 namespace doctor::probes {
 namespace {
@@ -24,8 +24,10 @@ Container container_of(const Context& context) {
     return Container::apptainer;
   }
   const std::string cgroups = files.text("/proc/1/cgroup");
-  if (environment.is_set("KUBERNETES_SERVICE_HOST") || contains(cgroups, "kubepods")) return Container::kubernetes;
-  if (files.exists("/run/.containerenv") || environment.value("container") == "podman") return Container::podman;
+  if (environment.is_set("KUBERNETES_SERVICE_HOST") || contains(cgroups, "kubepods"))
+    return Container::kubernetes;
+  if (files.exists("/run/.containerenv") || environment.value("container") == "podman")
+    return Container::podman;
   if (files.exists("/.dockerenv") || contains(cgroups, "/docker")) return Container::docker;
   return environment.is_set("container") ? Container::other : Container::none;
 }
@@ -33,25 +35,31 @@ Container container_of(const Context& context) {
 }  // namespace
 
 Observed<Platform> platform(const Context& context) {
-  const host::SystemInfo system = host::system_info();
-  if (host::on_windows)
-    return Platform{.os = system.os, .native = own_kind(), .host = system.host_name, .kernel = system.kernel_release};
+  const os::SystemInfo system = os::system_info();
+  if (os::on_windows)
+    return Platform{.os = os::on_windows ? System::windows : System::linux,
+                    .native = own_kind(),
+                    .host = system.host_name,
+                    .kernel = system.kernel_release};
   std::string release = context.files.text("/etc/os-release");
   if (release.empty()) release = context.files.text("/usr/lib/os-release");
   // In a pod the host name is the pod's; the manifests pass the node's.
-  const std::string node_name = context.environment.value(context.environment.is_set("KUBERNETES_SERVICE_HOST") &&
-                                                                  context.environment.is_set("NODE_NAME")
-                                                              ? "NODE_NAME"
-                                                              : "SLURMD_NODENAME");
+  const std::string node_name =
+      context.environment.value(context.environment.is_set("KUBERNETES_SERVICE_HOST") &&
+                                        context.environment.is_set("NODE_NAME")
+                                    ? "NODE_NAME"
+                                    : "SLURMD_NODENAME");
   // WSL 1 imitates a kernel named "...-Microsoft"; WSL 2 runs one named "...-microsoft-standard".
-  const bool wsl2 = contains(system.kernel_release, "microsoft") || context.files.exists("/dev/dxg");
+  const bool wsl2 =
+      contains(system.kernel_release, "microsoft") || context.files.exists("/dev/dxg");
+  const Strings relatives = words_of(value_of_key(release, "ID_LIKE", '='));
   return Platform{
-      .os = system.os,
+      .os = os::on_windows ? System::windows : System::linux,
       .native = own_kind(),
       .host = node_name.empty() ? system.host_name : node_name,
       .kernel = system.kernel_release,
       .distribution = value_of_key(release, "ID", '='),
-      .distribution_like = words_of(value_of_key(release, "ID_LIKE", '=')),
+      .distribution_like = {relatives.begin(), relatives.end()},
       .distribution_version = value_of_key(release, "VERSION_ID", '='),
       .glibc = Version::parse(system.c_library_version),
       .container = container_of(context),

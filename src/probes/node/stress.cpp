@@ -1,16 +1,17 @@
 #include <condition_variable>
 #include <future>
 
-#include "base/lists.hpp"
 #include "gpu/test_kernel.hpp"
-#include "host/lifetime.hpp"
+#include "os/lifetime.hpp"
 #include "probes/gpu_workers.hpp"
 #include "probes/node/validation.hpp"
+#include "util/lists.hpp"
 
 namespace doctor::probes {
 namespace {
 
-/// Lets tests that share links take turns. A turn runs out, so that a GPU that hangs in one holds nobody up.
+/// Lets tests that share links take turns. A turn runs out, so that a GPU that hangs in one holds
+/// nobody up.
 class Turns {
  public:
   void take(const std::function<void()>& work) {
@@ -42,15 +43,17 @@ class NodeTest {
     links_.take([&] { step(gpu, device, StressStep::host_copy); });
     step(gpu, device, StressStep::tensor);
     if (validation_.level == Level::quick) return gpu;
-    for (const StressStep each : {StressStep::memory, StressStep::fp32, StressStep::fp64}) step(gpu, device, each);
+    for (const StressStep each : {StressStep::memory, StressStep::fp32, StressStep::fp64})
+      step(gpu, device, each);
     if (validation_.level == Level::burn) burn(gpu, device);
     return gpu;
   }
 
   /// False where the GPU has failed, now or before, or the user has had enough.
   bool step(GpuStress& gpu, const Device& device, StressStep what, int peer = 0) {
-    if (host::interrupted() || has_failed(gpu)) return false;
-    const std::string cpus(trim(context_.files.text(formatted("/sys/bus/pci/devices/{}/local_cpulist", device.pci))));
+    if (os::interrupted() || has_failed(gpu)) return false;
+    const std::string cpus(
+        trim(context_.files.text(formatted("/sys/bus/pci/devices/{}/local_cpulist", device.pci))));
     // No step takes more than seconds, so a hang shows long before the run's own deadline.
     const Deadline deadline =
         context_.deadline.at_most(std::min(Milliseconds(60'000), context_.deadline.allowed() / 2));
@@ -66,11 +69,13 @@ class NodeTest {
   }
 
   static bool has_failed(const GpuStress& gpu) {
-    return any_where(gpu.results, [](const StressResult& result) { return result.failure.has_value(); });
+    return std::ranges::any_of(
+        gpu.results, [](const StressResult& result) { return result.failure.has_value(); });
   }
 
  private:
-  // In slices of about a second, folded into one result: the mean rate, and samples spread over the whole time.
+  // In slices of about a second, folded into one result: the mean rate, and samples spread over the
+  // whole time.
   void burn(GpuStress& gpu, const Device& device) {
     constexpr double most_samples = 60;
     const auto start = Clock::now();
@@ -84,7 +89,8 @@ class NodeTest {
       whole.sms_checked = slice.sms_checked;
       whole.wrong = slice.wrong;
       whole.first_wrong = slice.first_wrong;
-      const bool due = static_cast<double>(whole.samples.size()) <= seconds() / validation_.burn_seconds * most_samples;
+      const bool due = static_cast<double>(whole.samples.size()) <=
+                       seconds() / validation_.burn_seconds * most_samples;
       if (due || seconds() >= validation_.burn_seconds) append(whole.samples, slice.samples);
     }
     if (whole.rate > 0) gpu.results.push_back(whole);
@@ -98,15 +104,16 @@ class NodeTest {
 
 }  // namespace
 
-Observed<PtxRuns> idle_gpu_runs(const Context& context, const Request& request, const DriverApi& driver,
-                                const Observed<GpuStatus>& status) {
+Observed<PtxRuns> idle_gpu_runs(const Context& context, const Request& request,
+                                const DriverApi& driver, const Observed<GpuStatus>& status) {
   if (request.validation.value_or(Validation{}).level == Level::passive)
     return Missing{Reason::not_applicable, "the passive level creates no context"};
   std::vector<std::future<KernelRun>> started;
   const Deadline deadline = context.deadline.at_most(context.deadline.allowed() / 3);
   for (const Device& device : driver.devices) {
     const ManagedGpu* managed = status ? status->at(device.pci) : nullptr;
-    if (device.failure || (managed != nullptr && (managed->failure || !managed->processes.empty()))) continue;
+    if (device.failure || (managed != nullptr && (managed->failure || !managed->processes.empty())))
+      continue;
     started.push_back(std::async(std::launch::async | std::launch::deferred, [&] {
       return context.workers->run_kernel(device.index, gpu::test_kernel_ptx(), deadline);
     }));
@@ -117,13 +124,15 @@ Observed<PtxRuns> idle_gpu_runs(const Context& context, const Request& request, 
   return all;
 }
 
-Observed<StressRuns> stress_runs(const Context& context, const Request& request, const DriverApi& driver,
-                                 const PtxRuns& first, const DriverLibrary& library) {
+Observed<StressRuns> stress_runs(const Context& context, const Request& request,
+                                 const DriverApi& driver, const PtxRuns& first,
+                                 const DriverLibrary& library) {
   const Validation validation = request.validation.value_or(Validation{});
-  NodeTest test(context, validation,
-                library.nvml.picked() != nullptr && library.nvml.picked()->state == LibraryState::usable
-                    ? library.nvml.picked()->path
-                    : "");
+  NodeTest test(
+      context, validation,
+      library.nvml.picked() != nullptr && library.nvml.picked()->state == LibraryState::usable
+          ? library.nvml.picked()->path
+          : "");
   const Strings log_before = node_log(context).value_or({}).lines;
   std::vector<std::future<GpuStress>> started;
   for (const KernelRun& run : first.runs) {
@@ -136,13 +145,14 @@ Observed<StressRuns> stress_runs(const Context& context, const Request& request,
   // One pair at a time, each both ways.
   for (GpuStress& from : all.gpus) {
     for (const GpuStress& to : all.gpus) {
-      if (validation.level >= Level::standard && from.device < to.device && !NodeTest::has_failed(to))
+      if (validation.level >= Level::standard && from.device < to.device &&
+          !NodeTest::has_failed(to))
         test.step(from, *driver.device(from.device), StressStep::peer_copy, to.device);
     }
   }
   all.new_log_lines = node_log(context).value_or({}).lines;
   std::erase_if(all.new_log_lines, [&](const std::string& line) { return has(log_before, line); });
-  all.interrupted = host::interrupted();
+  all.interrupted = os::interrupted();
   return all;
 }
 

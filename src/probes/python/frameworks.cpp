@@ -1,23 +1,24 @@
 #include "probes/python/frameworks.hpp"
 
-#include "base/lists.hpp"
-#include "base/path.hpp"
 #include "formats/elf.hpp"
-#include "host/system.hpp"
+#include "os/system.hpp"
 #include "probes/windows/dll_search.hpp"
+#include "util/lists.hpp"
+#include "util/path.hpp"
 
 namespace doctor::probes {
 namespace {
 
 class Describer {
  public:
-  Describer(const Site& site, Framework framework, const Distribution& distribution)
-      : site_(site),
-        files_(site.context.files),
+  Describer(const PythonEnvironment& environment, Framework framework,
+            const Distribution& distribution)
+      : site_(environment),
+        files_(environment.context.files),
         package_{.framework = framework, .distribution = distribution},
-        plan_{.executable = site.python.executable,
-              .fallback_folders = site.wheel_libraries,
-              .other_folders = site.toolkit_libraries} {}
+        plan_{.executable = environment.python.executable,
+              .fallback_folders = environment.wheel_libraries,
+              .other_folders = environment.toolkit_libraries} {}
 
   GpuPackage run() {
     switch (package_.framework) {
@@ -41,16 +42,18 @@ class Describer {
 
  private:
   Linkage linkage() {
-    if (!host::on_windows) return resolve_linkage(files_, site_.loader, plan_);
-    plan_.fallback_folders = folders_added_by(site_.context, package_.distribution.folder, name_of(package_.framework));
+    if (!os::on_windows) return resolve_linkage(files_, site_.loader, plan_);
+    plan_.fallback_folders =
+        folders_added_by(site_.context, package_.distribution.folder, name_of(package_.framework));
     plan_.other_folders = site_.toolkit_libraries;
     return resolve_imports(site_.context, plan_, site_.python.version);
   }
 
   // Patterns name compiled modules as Linux does.
   Strings own_files(std::string_view pattern) const {
-    return files_.matching(package_.distribution.folder,
-                           host::on_windows ? replace_all(pattern, "*.so", "*.pyd") : std::string(pattern));
+    return files_.matching(package_.distribution.folder, os::on_windows
+                                                             ? replace_all(pattern, "*.so", "*.pyd")
+                                                             : std::string(pattern));
   }
   std::string own_text(const std::string& file) const {
     return files_.text(path::join(package_.distribution.folder, file));
@@ -66,8 +69,9 @@ class Describer {
   void find_extension(std::string_view pattern) {
     const Strings found = own_files(pattern);
     if (found.empty()) return;
-    const auto* own =
-        first_where(found, [&](const std::string& file) { return file.ends_with(site_.python.extension_suffix); });
+    const auto* own = first_where(found, [&](const std::string& file) {
+      return file.ends_with(site_.python.extension_suffix);
+    });
     package_.extension = own != nullptr ? *own : found.front();
     package_.extension_kind = kind_of_file(files_, package_.extension);
   }
@@ -109,7 +113,8 @@ class Describer {
     const std::string init_py = own_text("torch/__init__.py");
     if (contains(init_py, "/proc/self/maps") && contains(init_py, "nvjitlink"))
       plan_.preloaded = {"libnvJitLink", "libnvrtc"};
-    Strings libraries = own_files(host::on_windows ? "torch/lib/torch_cuda.dll" : "torch/lib/libtorch_cuda.so");
+    Strings libraries =
+        own_files(os::on_windows ? "torch/lib/torch_cuda.dll" : "torch/lib/libtorch_cuda.so");
     append(libraries, files_.matching(site_.python.prefix, "lib/libtorch_cuda.so"));
     read_code(libraries);
     torch_extensions();
@@ -124,15 +129,18 @@ class Describer {
         Strings missing = unresolved_symbols(files_, file, libraries, [](std::string_view symbol) {
           return starts_with_any(symbol, {"_ZN3c10", "_ZNK3c10", "_ZN2at", "_ZNK2at"});
         });
-        if (!missing.empty()) package_.broken_extensions.push_back({file, cached, std::move(missing)});
+        if (!missing.empty())
+          package_.broken_extensions.push_back({file, cached, std::move(missing)});
       }
     };
     if (libraries.size() < 5 || !package_.cuda) return;
-    for (const char* pattern : {"torchvision/_C*.so", "flash_attn_2_cuda*.so", "xformers/_C*.so", "vllm/_C.*so"})
+    for (const char* pattern :
+         {"torchvision/_C*.so", "flash_attn_2_cuda*.so", "xformers/_C*.so", "vllm/_C.*so"})
       examine(own_files(pattern), false);
     const Version python = site_.python.version;
-    examine(files_.matching(cache_home(), formatted("torch_extensions/py{}{}_cu{}{}/*/*.so", python.major, python.minor,
-                                                    package_.cuda->major, package_.cuda->minor)),
+    examine(files_.matching(cache_home(),
+                            formatted("torch_extensions/py{}{}_cu{}{}/*/*.so", python.major,
+                                      python.minor, package_.cuda->major, package_.cuda->minor)),
             true);
   }
 
@@ -155,7 +163,8 @@ class Describer {
       return each.name.starts_with("jax-cuda") && each.name.ends_with("-plugin");
     });
     const Distribution* jaxlib = site_.packages.named("jaxlib");
-    package_.gpu_build = plugin != nullptr || (jaxlib != nullptr && contains(jaxlib->version, "cuda"));
+    package_.gpu_build =
+        plugin != nullptr || (jaxlib != nullptr && contains(jaxlib->version, "cuda"));
     require_modules({"jaxlib"});
     if (plugin == nullptr) return;
     const int major = leading_int(after(plugin->name, "cuda")).value_or(0);
@@ -167,7 +176,8 @@ class Describer {
   }
 
   void tensorflow() {
-    const std::string build_info = replace_all(own_text("tensorflow/python/platform/build_info.py"), "\"", "'");
+    const std::string build_info =
+        replace_all(own_text("tensorflow/python/platform/build_info.py"), "\"", "'");
     const auto setting = [&](const char* key) {
       return trim(after(build_info, formatted("'{}'", key)).substr(0, 20), ",: '");
     };
@@ -179,7 +189,8 @@ class Describer {
     if (!package_.cuda || !cudnn) return;
     const int major = package_.cuda->major;
     plan_.opened_by_name = {formatted("libcudart.so.{}{}", major, major == 11 ? ".0" : ""),
-                            formatted("libcublas.so.{}", major), formatted("libcudnn.so.{}", *cudnn)};
+                            formatted("libcublas.so.{}", major),
+                            formatted("libcudnn.so.{}", *cudnn)};
   }
 
   void onnxruntime() {
@@ -194,49 +205,54 @@ class Describer {
   void pycuda() {
     plan_.other_folders = site_.wheel_libraries;
     append(plan_.other_folders, site_.toolkit_libraries);
-    append(plan_.other_folders,
-           {site_.python.prefix + "/lib", "/usr/local/lib", site_.context.environment.value("HOME") + "/.local/lib"});
+    append(plan_.other_folders, {site_.python.prefix + "/lib", "/usr/local/lib",
+                                 site_.context.environment.value("HOME") + "/.local/lib"});
     plan_.fallback_folders.clear();
     load_extension("pycuda/_driver*.so");
     require_modules({"numpy", "pytools", "mako"});
-    for (const char* part : {"pycuda/_driver*.so", "pycuda/compyte/array.py", "pycuda/cuda/pycuda-complex.hpp"}) {
+    for (const char* part :
+         {"pycuda/_driver*.so", "pycuda/compyte/array.py", "pycuda/cuda/pycuda-complex.hpp"}) {
       if (own_files(part).empty())
-        package_.missing_files.push_back(path::join(package_.distribution.folder, before(part, "*")));
+        package_.missing_files.push_back(
+            path::join(package_.distribution.folder, before(part, "*")));
     }
     const auto& environment = site_.context.environment;
     if (environment.is_set("PYCUDA_DISABLE_CACHE")) return;
-    package_.cache_folder = environment.is_set("PYCUDA_CACHE_DIR") ? environment.value("PYCUDA_CACHE_DIR")
-                                                                   : cache_home() + "/pycuda/compiler-cache-v1";
+    package_.cache_folder = environment.is_set("PYCUDA_CACHE_DIR")
+                                ? environment.value("PYCUDA_CACHE_DIR")
+                                : cache_home() + "/pycuda/compiler-cache-v1";
     package_.cache_writable =
         !files_.exists(package_.cache_folder) ||
-        files_.permission(package_.cache_folder, host::Access::read_write) == host::Permission::granted;
+        files_.permission(package_.cache_folder, os::Access::read_write) == os::Permission::granted;
     constexpr std::size_t most_examined = 2000;
     Strings cubins = files_.matching(package_.cache_folder, "*.cubin");
     cubins.resize(std::min(cubins.size(), most_examined));
     for (const std::string& file : cubins) {
       const auto header = files_.read(file, 64);
-      if (header && formats::elf_kind(*header).bits != 64) package_.damaged_cache_files.push_back(file);
+      if (header && formats::elf_kind(*header).bits != 64)
+        package_.damaged_cache_files.push_back(file);
     }
   }
 
-  const Site& site_;
-  const host::Files& files_;
+  const PythonEnvironment& site_;
+  const os::Files& files_;
   GpuPackage package_;
   LinkPlan plan_;
 };
 
 }  // namespace
 
-bool Site::has_module(const std::string& name) const {
-  return any_where(python.module_folders, [&](const std::string& folder) {
+bool PythonEnvironment::has_module(const std::string& name) const {
+  return std::ranges::any_of(python.module_folders, [&](const std::string& folder) {
     return context.files.is_folder(path::join(folder, name)) ||
            context.files.exists(path::join(folder, name + ".py")) ||
            !context.files.matching(folder, "__editable__." + name + "*").empty();
   });
 }
 
-GpuPackage describe_package(const Site& site, Framework framework, const Distribution& distribution) {
-  return Describer(site, framework, distribution).run();
+GpuPackage describe_package(const PythonEnvironment& environment, Framework framework,
+                            const Distribution& distribution) {
+  return Describer(environment, framework, distribution).run();
 }
 
 }  // namespace doctor::probes

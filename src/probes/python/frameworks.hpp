@@ -1,12 +1,12 @@
 #pragma once
 
-#include "facts/python.hpp"
+#include "model/facts/python.hpp"
 #include "probes/linker.hpp"
 
 namespace doctor::probes {
 
 /// A Python environment, as far as its files show it.
-struct Site {
+struct PythonEnvironment {
   const Context& context;
   const Loader& loader;
   const Interpreter& python;
@@ -17,7 +17,9 @@ struct Site {
   bool has_module(const std::string& name) const;
 };
 
-/// Reads what one framework's files say: its CUDA version, its compiled modules and how they find their libraries.
-GpuPackage describe_package(const Site& site, Framework framework, const Distribution& distribution);
+/// Reads what one framework's files say: its CUDA version, its compiled modules and how they find
+/// their libraries.
+GpuPackage describe_package(const PythonEnvironment& environment, Framework framework,
+                            const Distribution& distribution);
 
 }  // namespace doctor::probes

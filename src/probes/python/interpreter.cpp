@@ -1,45 +1,51 @@
-#include "base/lists.hpp"
-#include "base/path.hpp"
 #include "describe_interpreter_py.hpp"
-#include "host/system.hpp"
+#include "os/system.hpp"
 #include "probes/children.hpp"
 #include "probes/linker.hpp"
 #include "probes/probes.hpp"
+#include "util/lists.hpp"
+#include "util/path.hpp"
 
 namespace doctor::probes {
 namespace {
 
-std::string active_interpreter(const Context& context, const Request& request, const SearchPaths& paths) {
+std::string active_interpreter(const Context& context, const Request& request,
+                               const SearchPaths& paths) {
   const Strings on_path = child_environment(context, paths).entries("PATH");
   if (!request.python.empty()) return context.files.find_program(request.python, on_path);
   Strings folders = on_path;
   for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
     const std::string prefix = context.environment.value(variable);
     if (!prefix.empty())
-      append(folders, host::on_windows ? Strings{path::join(prefix, "Scripts"), prefix} : Strings{prefix + "/bin"});
+      append(folders, os::on_windows ? Strings{path::join(prefix, "Scripts"), prefix}
+                                     : Strings{prefix + "/bin"});
   }
   for (const std::string& folder : folders) {
-    for (const std::string& name : host::on_windows ? Strings{"python.exe"} : Strings{"python3", "python"}) {
-      if (!folder.empty() && context.files.is_program(path::join(folder, name))) return path::join(folder, name);
+    for (const std::string& name :
+         os::on_windows ? Strings{"python.exe"} : Strings{"python3", "python"}) {
+      if (!folder.empty() && context.files.is_program(path::join(folder, name)))
+        return path::join(folder, name);
     }
   }
   // python.org's installer puts only its launcher on PATH.
-  return host::on_windows ? context.files.find_program("py", on_path) : "";
+  return os::on_windows ? context.files.find_program("py", on_path) : "";
 }
 
 }  // namespace
 
-Observed<Interpreter> interpreter(const Context& context, const Request& request, const SearchPaths& paths) {
+Observed<Interpreter> interpreter(const Context& context, const Request& request,
+                                  const SearchPaths& paths) {
   Interpreter python{.path = active_interpreter(context, request, paths)};
   if (python.path.empty()) return Missing{Reason::absent, "there is no Python on PATH"};
-  const host::Files& files = context.files;
-  const auto answer = host::run(
-      {{python.path, "-B", "-S", "-c", std::string(describe_interpreter_py)}, child_environment(context, paths)},
-      context.deadline);
+  const os::Files& files = context.files;
+  const auto answer =
+      os::run({{python.path, "-B", "-S", "-c", std::string(describe_interpreter_py)},
+               child_environment(context, paths)},
+              context.deadline);
   const auto value = [&](const char* key) { return value_of_key(answer.output, key, '='); };
   python.version = Version::parse(value("version")).value_or(Version{});
-  python.query = {python.path, answer.exit.succeeded() && python.version.major != 0, answer.exit.timed_out,
-                  answer.exit.str(), shortened(trim(answer.errors), 1000)};
+  python.query = {python.path, answer.exit.succeeded() && python.version.major != 0,
+                  answer.exit.timed_out, answer.exit.str(), shortened(trim(answer.errors), 1000)};
   python.executable = files.real_path(value("base").empty() ? python.path : value("base"));
   python.kind = kind_of_file(files, python.executable);
   if (!python.query.succeeded) return python;

@@ -1,11 +1,11 @@
 #include <future>
 
-#include "base/lists.hpp"
 #include "gpu/test_kernel.hpp"
 #include "knowledge/targets.hpp"
 #include "probes/children.hpp"
 #include "probes/gpu_workers.hpp"
 #include "probes/probes.hpp"
+#include "util/lists.hpp"
 
 namespace doctor::probes {
 namespace {
@@ -22,13 +22,15 @@ Observed<Runs> on_each_gpu(const std::vector<Device>& devices, Run run) {
   return all;
 }
 
-// A GPU that failed the first form would only fail the others the same way, and if it hangs, take the whole deadline.
+// A GPU that failed the first form would only fail the others the same way, and if it hangs, take
+// the whole deadline.
 std::vector<Device> worth_another_form(const DriverApi& driver, const PtxRuns& first) {
   std::vector<Device> devices;
   for (const KernelRun& run : first.runs) {
-    const bool only_jit_failed =
-        run.failure && run.failure->ending == Ending::error && run.failure->call == "cuModuleLoadData";
-    if (run.right() || only_jit_failed) devices.push_back(driver.devices.at(static_cast<std::size_t>(run.device)));
+    const bool only_jit_failed = run.failure && run.failure->ending == Ending::error &&
+                                 run.failure->call == "cuModuleLoadData";
+    if (run.right() || only_jit_failed)
+      devices.push_back(driver.devices.at(static_cast<std::size_t>(run.device)));
   }
   return devices;
 }
@@ -43,14 +45,15 @@ Observed<PtxRuns> ptx_runs(const Context& context, const DriverApi& driver) {
   });
 }
 
-Observed<NvrtcRuns> nvrtc_runs(const Context& context, const DriverApi& driver, const PtxRuns& first,
-                               const Observed<NvrtcBuild>& build) {
+Observed<NvrtcRuns> nvrtc_runs(const Context& context, const DriverApi& driver,
+                               const PtxRuns& first, const Observed<NvrtcBuild>& build) {
   if (!build) return build.why();
   if (build->failure) return Missing{Reason::blocked, "needs the kernel compiled"};
   return on_each_gpu<NvrtcRuns>(worth_another_form(driver, first), [&](const Device& device) {
     const auto target = knowledge::target_for(device.sm, build->targets);
     KernelRun run{.device = device.index, .has_code = false};
-    if (target) run = context.workers->run_kernel(device.index, build->images.at(*target), context.deadline);
+    if (target)
+      run = context.workers->run_kernel(device.index, build->images.at(*target), context.deadline);
     // The worker's last job: ending it now, while nvcc is still at work, costs no time.
     context.workers->with_gpu_free(device.index, [] {});
     return run;
@@ -64,9 +67,9 @@ Observed<NvccRuns> nvcc_runs(const Context& context, const DriverApi& driver, co
     KernelRun run{.has_code = knowledge::target_for(device.sm, build.targets).has_value()};
     if (run.has_code) {
       context.workers->with_gpu_free(device.index, [&] {
-        WorkerClient program(
-            host::Command{{build.executable, std::to_string(device.index)}, child_environment(context, paths)},
-            context.deadline);
+        WorkerClient program(os::Command{{build.executable, std::to_string(device.index)},
+                                         child_environment(context, paths)},
+                             context.deadline);
         run = program.await<KernelRun>().value_or(KernelRun{});
         if (program.loss()) run.failure = program.loss();
         program.finish();

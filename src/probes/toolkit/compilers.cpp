@@ -1,10 +1,10 @@
 #include "probes/toolkit/compilers.hpp"
-#include "base/lists.hpp"
-#include "base/path.hpp"
 #include "formats/toolkit_text.hpp"
 #include "probes/children.hpp"
 #include "probes/linker.hpp"
 #include "probes/probes.hpp"
+#include "util/lists.hpp"
+#include "util/path.hpp"
 
 namespace doctor::probes {
 namespace {
@@ -32,15 +32,20 @@ bool is_compiler_name(std::string_view name) {
 
 }  // namespace
 
-// Preprocessing as C++ shows version, target and C library at once, and fails where cc1plus is missing.
-Compiler query_compiler(const Context& context, const std::string& path, const host::Environment& environment) {
+// Preprocessing as C++ shows version, target and C library at once, and fails where cc1plus is
+// missing.
+Compiler query_compiler(const Context& context, const std::string& path,
+                        const os::Environment& environment) {
   constexpr std::string_view source =
-      "#ifdef __has_include\n#if __has_include(<features.h>)\n#include <features.h>\n#endif\n#endif\n";
-  const auto answer = host::run({{path, "-x", "c++", "-E", "-dM", "-"}, environment}, context.deadline, source);
+      "#ifdef __has_include\n#if __has_include(<features.h>)\n#include "
+      "<features.h>\n#endif\n#endif\n";
+  const auto answer =
+      os::run({{path, "-x", "c++", "-E", "-dM", "-"}, environment}, context.deadline, source);
   const auto macro = [&](const char* name) { return formats::defined_number(answer.output, name); };
-  Compiler compiler{.path = path, .kind = kind_of_file(context.files, path), .target = target_in(answer.output)};
-  compiler.query = {path + " -x c++ -E -dM -", answer.exit.succeeded(), answer.exit.timed_out, answer.exit.str(),
-                    shortened(trim(answer.errors), 1000)};
+  Compiler compiler{
+      .path = path, .kind = kind_of_file(context.files, path), .target = target_in(answer.output)};
+  compiler.query = {path + " -x c++ -E -dM -", answer.exit.succeeded(), answer.exit.timed_out,
+                    answer.exit.str(), shortened(trim(answer.errors), 1000)};
   if (macro("__NVCOMPILER") || macro("__INTEL_COMPILER") || macro("__INTEL_LLVM_COMPILER")) {
     compiler.family = CompilerFamily::other;
   } else if (const auto clang = macro("__clang_major__")) {
@@ -50,32 +55,40 @@ Compiler query_compiler(const Context& context, const std::string& path, const h
     compiler.family = CompilerFamily::gcc;
     compiler.version = {*gcc, macro("__GNUC_MINOR__").value_or(0)};
   }
-  if (const auto glibc = macro("__GLIBC__")) compiler.glibc = Version{*glibc, macro("__GLIBC_MINOR__").value_or(0)};
+  if (const auto glibc = macro("__GLIBC__"))
+    compiler.glibc = Version{*glibc, macro("__GLIBC_MINOR__").value_or(0)};
   return compiler;
 }
 
-// nvcc takes the last -ccbin of its command line, which is the prepended flags, its arguments, then the appended.
-HostCompiler named_compiler(const host::Environment& environment, const Request& request, const Nvcc& nvcc,
-                            const std::string& usual) {
-  const auto in_flags = [&](const char* variable) { return formats::ccbin_in(words_of(environment.value(variable))); };
+// nvcc takes the last -ccbin of its command line, which is the prepended flags, its arguments, then
+// the appended.
+HostCompiler named_compiler(const os::Environment& environment, const Request& request,
+                            const Nvcc& nvcc, const std::string& usual) {
+  const auto in_flags = [&](const char* variable) {
+    return formats::ccbin_in(words_of(environment.value(variable)));
+  };
   const std::string ccbin = environment.value("NVCC_CCBIN");
-  const bool reads_ccbin = nvcc.compiler_in_dry_run.empty()
-                               ? nvcc.version >= first_nvcc_with_ccbin_variable
-                               : !ccbin.empty() && contains(nvcc.compiler_in_dry_run, path::name(ccbin));
-  for (const auto& [named_by, named] : {std::pair{"NVCC_APPEND_FLAGS", in_flags("NVCC_APPEND_FLAGS")},
-                                        {"--ccbin", request.ccbin},
-                                        {"NVCC_PREPEND_FLAGS", in_flags("NVCC_PREPEND_FLAGS")},
-                                        {"NVCC_CCBIN", reads_ccbin ? ccbin : ""},
-                                        {"nvcc.profile", nvcc.compiler_in_profile}}) {
+  const bool reads_ccbin =
+      nvcc.compiler_in_dry_run.empty()
+          ? nvcc.version >= first_nvcc_with_ccbin_variable
+          : !ccbin.empty() && contains(nvcc.compiler_in_dry_run, path::name(ccbin));
+  for (const auto& [named_by, named] :
+       {std::pair{"NVCC_APPEND_FLAGS", in_flags("NVCC_APPEND_FLAGS")},
+        {"--ccbin", request.ccbin},
+        {"NVCC_PREPEND_FLAGS", in_flags("NVCC_PREPEND_FLAGS")},
+        {"NVCC_CCBIN", reads_ccbin ? ccbin : ""},
+        {"nvcc.profile", nvcc.compiler_in_profile}}) {
     if (!named.empty()) return {named, named_by};
   }
   return {usual, "PATH"};
 }
 
-Observed<HostCompiler> host_compiler(const Context& context, const Request& request, const Nvcc& nvcc,
-                                     const SearchPaths& paths, const TempFolder& temp) {
-  const host::Environment environment = compiler_environment(context, paths, temp);
-  const Strings folders = nvcc.program_folders.empty() ? environment.entries("PATH") : nvcc.program_folders;
+Observed<HostCompiler> host_compiler(const Context& context, const Request& request,
+                                     const Nvcc& nvcc, const SearchPaths& paths,
+                                     const TempFolder& temp) {
+  const os::Environment environment = compiler_environment(context, paths, temp);
+  const Strings folders =
+      nvcc.program_folders.empty() ? environment.entries("PATH") : nvcc.program_folders;
   HostCompiler host = named_compiler(environment, request, nvcc, "gcc");
   const bool is_folder = host.named_by != "PATH" && context.files.is_folder(host.named);
   std::string program = is_folder ? path::join(host.named, "gcc") : host.named;
@@ -98,10 +111,12 @@ Observed<HostCompiler> host_compiler(const Context& context, const Request& requ
   return host;
 }
 
-Observed<OtherCompilers> other_compilers(const Context& context, const Session& session, const Nvcc& nvcc,
-                                         const NvccBuild& build, const SearchPaths& paths, const TempFolder& temp) {
-  if (!build.result.failed()) return Missing{Reason::not_applicable, "looked for only where the build fails"};
-  const host::Environment environment = compiler_environment(context, paths, temp);
+Observed<OtherCompilers> other_compilers(const Context& context, const Session& session,
+                                         const Nvcc& nvcc, const NvccBuild& build,
+                                         const SearchPaths& paths, const TempFolder& temp) {
+  if (!build.result.failed())
+    return Missing{Reason::not_applicable, "looked for only where the build fails"};
+  const os::Environment environment = compiler_environment(context, paths, temp);
   const Strings on_path = environment.entries("PATH");
   Strings folders = on_path;
   append(folders, {"/usr/bin", "/usr/local/bin", nvcc.toolkit.root + "/bin"});
@@ -114,13 +129,16 @@ Observed<OtherCompilers> other_compilers(const Context& context, const Session& 
   for (const std::string& folder : folders) {
     for (const auto& entry : context.files.list(folder).value_or({})) {
       const std::string path = path::join(folder, entry.name);
-      if (!is_compiler_name(entry.name) || !context.files.is_program(path) || seen.size() >= most_compilers) continue;
+      if (!is_compiler_name(entry.name) || !context.files.is_program(path) ||
+          seen.size() >= most_compilers)
+        continue;
       const bool chosen_by_user = has(on_path, folder) || folder == nvcc.toolkit.root + "/bin";
       if (session.root && !chosen_by_user && !context.files.only_root_can_change(path)) continue;
       const std::string real = context.files.real_path(path);
       if (has(seen, real) || contains(path::name(real), "cache")) continue;
       seen.push_back(real);
-      if (Compiler compiler = query_compiler(context, path, environment); compiler.query.succeeded) {
+      if (Compiler compiler = query_compiler(context, path, environment);
+          compiler.query.succeeded) {
         others.all.push_back(std::move(compiler));
       }
     }
@@ -128,15 +146,15 @@ Observed<OtherCompilers> other_compilers(const Context& context, const Session& 
   return others;
 }
 
-Observed<DriverLink> driver_link(const Context& context, const HostCompiler& compiler, const SearchPaths& paths,
-                                 const TempFolder& temp) {
+Observed<DriverLink> driver_link(const Context& context, const HostCompiler& compiler,
+                                 const SearchPaths& paths, const TempFolder& temp) {
   if (!compiler.compiler || !compiler.compiler->query.succeeded)
     return Missing{Reason::blocked, "needs a host compiler"};
   if (temp.scratch.empty()) return Missing{Reason::blocked, "needs a temporary folder"};
   const Strings arguments{compiler.compiler->path,        "-shared", "-nostdlib", "-o",
                           temp.scratch + "/link-test.so", "-lcuda"};
-  return DriverLink{
-      run_program({arguments, compiler_environment(context, paths, temp)}, context.deadline, temp.scratch)};
+  return DriverLink{run_program({arguments, compiler_environment(context, paths, temp)},
+                                context.deadline, temp.scratch)};
 }
 
 }  // namespace doctor::probes

@@ -1,14 +1,16 @@
 #pragma once
 
-#include "facts/all.hpp"
+#include "model/facts/all.hpp"
 #include "probes/context.hpp"
 
 namespace doctor::probes {
 
-/// The compiler that nvcc's settings name, not yet looked for. `usual` is the one it takes from PATH.
-HostCompiler named_compiler(const host::Environment& environment, const Request& request, const Nvcc& nvcc,
-                            const std::string& usual);
+/// The compiler that nvcc's settings name, not yet looked for. `usual` is the one it takes from
+/// PATH.
+HostCompiler named_compiler(const os::Environment& environment, const Request& request,
+                            const Nvcc& nvcc, const std::string& usual);
 /// For gcc and the compilers that take its options.
-Compiler query_compiler(const Context& context, const std::string& path, const host::Environment& environment);
+Compiler query_compiler(const Context& context, const std::string& path,
+                        const os::Environment& environment);
 
 }  // namespace doctor::probes

@@ -1,17 +1,17 @@
 #include "probes/toolkit/layout.hpp"
 
-#include "base/lists.hpp"
-#include "base/path.hpp"
 #include "formats/toolkit_text.hpp"
-#include "host/system.hpp"
+#include "os/system.hpp"
 #include "probes/linker.hpp"
+#include "util/lists.hpp"
+#include "util/path.hpp"
 
 namespace doctor::probes {
 namespace {
 
 constexpr std::string_view debian_toolkit = "/usr/lib/nvidia-cuda-toolkit";
 
-std::string through_wrappers(const host::Files& files, const std::string& nvcc) {
+std::string through_wrappers(const os::Files& files, const std::string& nvcc) {
   std::string real = files.real_path(nvcc);
   for (int depth = 0; depth < 4; ++depth) {
     const std::string script = files.text(real, 4096);
@@ -26,25 +26,27 @@ std::string through_wrappers(const host::Files& files, const std::string& nvcc) 
   return real;
 }
 
-ToolkitSource source_of(const host::Files& files, const std::string& root) {
+ToolkitSource source_of(const os::Files& files, const std::string& root) {
   if (contains_any(root, {"site-packages", "dist-packages"})) return ToolkitSource::pip;
-  if (files.is_folder(path::join(path::name(root) == "Library" ? path::parent(root) : root, "conda-meta")))
+  if (files.is_folder(
+          path::join(path::name(root) == "Library" ? path::parent(root) : root, "conda-meta")))
     return ToolkitSource::conda;
   if (contains(root, "/hpc_sdk/")) return ToolkitSource::hpc_sdk;
-  return root == debian_toolkit || root == "/usr" ? ToolkitSource::distribution : ToolkitSource::nvidia;
+  return root == debian_toolkit || root == "/usr" ? ToolkitSource::distribution
+                                                  : ToolkitSource::nvidia;
 }
 
 }  // namespace
 
-Strings include_folders_of(const host::Files& files, const std::string& root) {
+Strings include_folders_of(const os::Files& files, const std::string& root) {
   Strings folders = files.matching(root, "targets/*/include");
   folders.push_back(root == debian_toolkit ? "/usr/include" : path::join(root, "include"));
   return folders;
 }
 
-Strings library_folders_of(const host::Files& files, const std::string& root) {
+Strings library_folders_of(const os::Files& files, const std::string& root) {
   if (root == debian_toolkit || root == "/usr") return files.matching("/usr/lib", "*-linux-gnu");
-  if (host::on_windows) {
+  if (os::on_windows) {
     Strings folders;
     for (const char* folder : {"lib/x64", "lib", "bin", "bin/x64", "bin/x86_64"})
       append(folders, files.matching(root, folder));
@@ -56,27 +58,33 @@ Strings library_folders_of(const host::Files& files, const std::string& root) {
   return folders;
 }
 
-std::string first_existing(const host::Files& files, const Strings& folders, const std::string& name) {
-  const auto* folder = first_where(folders, [&](const std::string& f) { return files.exists(path::join(f, name)); });
+std::string first_existing(const os::Files& files, const Strings& folders,
+                           const std::string& name) {
+  const auto* folder =
+      first_where(folders, [&](const std::string& f) { return files.exists(path::join(f, name)); });
   return folder != nullptr ? path::join(*folder, name) : "";
 }
 
-std::optional<Version> version_of_headers(const host::Files& files, const std::string& runtime_api_header) {
-  const auto number = formats::defined_number(files.text(runtime_api_header, 32768), "CUDART_VERSION");
+std::optional<Version> version_of_headers(const os::Files& files,
+                                          const std::string& runtime_api_header) {
+  const auto number =
+      formats::defined_number(files.text(runtime_api_header, 32768), "CUDART_VERSION");
   return number ? std::optional(Version::from_cuda(*number)) : std::nullopt;
 }
 
-std::optional<Toolkit> toolkit_behind(const host::Files& files, const std::string& nvcc) {
+std::optional<Toolkit> toolkit_behind(const os::Files& files, const std::string& nvcc) {
   const std::string real = through_wrappers(files, nvcc);
   if (contains(path::name(real), "cache")) return std::nullopt;
   const std::string folder = path::parent(real);
-  Toolkit toolkit{.root = path::name(folder) == "bin" ? path::parent(folder) : folder, .nvcc = nvcc};
+  Toolkit toolkit{.root = path::name(folder) == "bin" ? path::parent(folder) : folder,
+                  .nvcc = nvcc};
   toolkit.source = source_of(files, toolkit.root);
   toolkit.kind = kind_of_file(files, real);
-  toolkit.version =
-      version_of_headers(files, first_existing(files, include_folders_of(files, toolkit.root), "cuda_runtime_api.h"));
+  toolkit.version = version_of_headers(
+      files, first_existing(files, include_folders_of(files, toolkit.root), "cuda_runtime_api.h"));
   if (!toolkit.version)
-    toolkit.version = Version::parse(dotted_number_in(files.text(toolkit.root + "/version.json", 4096)));
+    toolkit.version =
+        Version::parse(dotted_number_in(files.text(toolkit.root + "/version.json", 4096)));
   return toolkit;
 }
 

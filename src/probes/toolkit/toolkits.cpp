@@ -1,32 +1,34 @@
-#include "base/lists.hpp"
-#include "base/path.hpp"
-#include "host/registry.hpp"
-#include "host/system.hpp"
+#include "os/registry.hpp"
+#include "os/system.hpp"
 #include "probes/probes.hpp"
 #include "probes/toolkit/layout.hpp"
+#include "util/lists.hpp"
+#include "util/path.hpp"
 
 namespace doctor::probes {
 namespace {
 
 class ToolkitFinder {
  public:
-  explicit ToolkitFinder(const host::Files& files) : files_(files) {}
+  explicit ToolkitFinder(const os::Files& files) : files_(files) {}
 
   /// Returns the root of the toolkit behind this nvcc; empty where there is none.
-  std::string add(const std::string& program, const std::string& found_by) {
-    const std::string nvcc = host::program_file(program);
+  std::string add(const std::string& program, const ToolkitLead& found_by) {
+    const std::string nvcc = os::program_file(program);
     auto toolkit = files_.is_program(nvcc) ? toolkit_behind(files_, nvcc) : std::nullopt;
     if (!toolkit) return {};
-    Toolkit* known = first_where(found.all, [&](const Toolkit& other) { return other.root == toolkit->root; });
+    Toolkit* known =
+        first_where(found.all, [&](const Toolkit& other) { return other.root == toolkit->root; });
     if (known == nullptr) known = &found.all.emplace_back(*toolkit);
     add_once(known->found_by, found_by);
     return known->root;
   }
 
-  void add_setting(const std::string& name, const std::string& value) {
+  void add_setting(const ToolkitLead& lead, const std::string& value) {
     if (value.empty()) return;
-    ToolkitSetting setting{.name = name, .value = value, .root = add(path::join(value, "bin/nvcc"), name)};
-    if (setting.root.empty()) classify_wrong_value(setting);
+    ToolkitSetting setting{
+        .name = lead.str(), .value = value, .root = add(path::join(value, "bin/nvcc"), lead)};
+    if (setting.root.empty()) classify_wrong_value(setting, lead);
     found.settings.push_back(std::move(setting));
   }
 
@@ -35,22 +37,24 @@ class ToolkitFinder {
  private:
   bool holds_runtime(const std::string& root) const {
     return files_.exists(root + "/include/cuda_runtime.h") ||
-           any_where(library_folders_of(files_, root), [&](const std::string& folder) {
-             return !files_.matching(folder, host::on_windows ? "cudart64_*.dll" : "libcudart.so*").empty() ||
+           std::ranges::any_of(library_folders_of(files_, root), [&](const std::string& folder) {
+             return !files_.matching(folder, os::on_windows ? "cudart64_*.dll" : "libcudart.so*")
+                         .empty() ||
                     !files_.matching(folder, "libnvrtc.so*").empty();
            });
   }
 
-  void classify_wrong_value(ToolkitSetting& setting) {
+  void classify_wrong_value(ToolkitSetting& setting, const ToolkitLead& lead) {
     const std::string& value = setting.value;
     const auto info = files_.info(value);
-    const char list_separator = host::on_windows ? ';' : ':';
+    const char list_separator = os::on_windows ? ';' : ':';
     if (info.is(Reason::denied) || files_.info(path::join(value, "bin/nvcc")).is(Reason::denied)) {
       setting.target = HomeTarget::unreadable;
     } else if (!info && contains(value, {&list_separator, 1})) {
       setting.target = HomeTarget::list;
       for (const std::string& entry : split(value, list_separator)) {
-        if (setting.root.empty() && !entry.empty()) setting.root = add(path::join(entry, "bin/nvcc"), setting.name);
+        if (setting.root.empty() && !entry.empty())
+          setting.root = add(path::join(entry, "bin/nvcc"), lead);
       }
     } else if (!info) {
       setting.target = HomeTarget::missing;
@@ -59,19 +63,20 @@ class ToolkitFinder {
     } else {
       const std::string beside = path::join(path::parent(value), "bin/nvcc");
       const bool is_part = is_one_of(path::name(value), {"bin", "lib", "lib64", "include"});
-      setting.root =
-          add(path::name(value) == host::program_file("nvcc") ? value : (is_part ? beside : ""), setting.name);
+      setting.root = add(
+          path::name(value) == os::program_file("nvcc") ? value : (is_part ? beside : ""), lead);
       setting.target = setting.root.empty() ? HomeTarget::other : HomeTarget::inside_toolkit;
     }
   }
 
-  const host::Files& files_;
+  const os::Files& files_;
 };
 
 void sort_newest_first(Strings& paths) {
-  std::stable_sort(paths.begin(), paths.end(), [](const std::string& newer, const std::string& older) {
-    return std::is_gt(compare_dotted(dotted_number_in(newer), dotted_number_in(older)));
-  });
+  std::stable_sort(
+      paths.begin(), paths.end(), [](const std::string& newer, const std::string& older) {
+        return std::is_gt(compare_dotted(dotted_number_in(newer), dotted_number_in(older)));
+      });
 }
 
 struct Place {
@@ -87,8 +92,8 @@ std::vector<Place> windows_places(const Context& context) {
     if (name.starts_with("CUDA_PATH_V")) roots.push_back(value);
   }
   const std::string key = R"(SOFTWARE\NVIDIA Corporation\GPU Computing Toolkit\CUDA)";
-  for (const std::string& release : host::registry::subkeys(key).value_or({}))
-    roots.push_back(host::registry::text(formatted("{}\\{}", key, release), "InstallDir"));
+  for (const std::string& release : os::registry::subkeys(key).value_or({}))
+    roots.push_back(os::registry::text(formatted("{}\\{}", key, release), "InstallDir"));
   std::erase_if(roots, [](const std::string& root) { return !path::is_absolute(root); });
   sort_newest_first(roots);
   std::vector<Place> places{{variable("CONDA_PREFIX"), "Library/bin/nvcc.exe"}};
@@ -123,7 +128,8 @@ Strings cuda_modules(const Context& context) {
     for (const char* pattern : {"cuda/*", "CUDA/*", "cudatoolkit/*"}) {
       for (const std::string& file : context.files.matching(folder, pattern)) {
         const std::string version(before(path::name(file), ".lua"));
-        if (Version::parse(version)) add_once(modules, formatted("{}/{}", before(pattern, "/"), version));
+        if (Version::parse(version))
+          add_once(modules, formatted("{}/{}", before(pattern, "/"), version));
       }
     }
   }
@@ -132,24 +138,27 @@ Strings cuda_modules(const Context& context) {
 
 }  // namespace
 
-Observed<Toolkits> toolkits(const Context& context, const Request& request, const Session& session) {
+Observed<Toolkits> toolkits(const Context& context, const Request& request,
+                            const Session& session) {
   ToolkitFinder finder(context.files);
-  finder.add_setting("--cuda-home", request.cuda_home);
+  finder.add_setting({FoundBy::option}, request.cuda_home);
   if (!request.cuda_home.empty() && finder.found.all.empty()) return finder.found;
   for (const std::string& folder : context.environment.entries("PATH")) {
-    finder.add(path::join(folder.empty() ? "." : folder, "nvcc"), "PATH");
+    finder.add(path::join(folder.empty() ? "." : folder, "nvcc"), {FoundBy::path});
   }
-  for (const char* name : {"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"})
-    finder.add_setting(name, context.environment.value(name));
+  for (const FoundBy way : {FoundBy::cuda_home, FoundBy::cuda_path, FoundBy::cuda_root}) {
+    const ToolkitLead variable{way};
+    finder.add_setting(variable, context.environment.value(variable.str()));
+  }
 
-  for (const Place& place : host::on_windows ? windows_places(context) : usual_places(context)) {
+  for (const Place& place : os::on_windows ? windows_places(context) : usual_places(context)) {
     if (place.folder.empty()) continue;
     Strings found = context.files.matching(place.folder, place.pattern);
     sort_newest_first(found);
     for (const std::string& nvcc : found) {
       // Root must not run what another user could have put there.
       if (!session.root || place.named_by_user || context.files.only_root_can_change(nvcc))
-        finder.add(nvcc, place.folder);
+        finder.add(nvcc, {FoundBy::search, place.folder});
     }
   }
   finder.found.modules = cuda_modules(context);

@@ -1,13 +1,13 @@
-#include "base/lists.hpp"
-#include "base/path.hpp"
-#include "host/registry.hpp"
+#include "os/registry.hpp"
 #include "probes/probes.hpp"
 #include "probes/windows/dll_search.hpp"
+#include "util/lists.hpp"
+#include "util/path.hpp"
 
 namespace doctor::probes {
 namespace {
 
-namespace registry = host::registry;
+namespace registry = os::registry;
 
 constexpr std::string_view display_class_id = "{4d36e968-e325-11ce-bfc1-08002be10318}";
 
@@ -15,7 +15,8 @@ constexpr std::string_view display_class_id = "{4d36e968-e325-11ce-bfc1-08002be1
 std::string nvidia_version(const std::string& windows_version) {
   const Strings parts = split(windows_version, '.');
   if (parts.size() != 4) return windows_version;
-  const int number = leading_int(parts[2]).value_or(0) % 10 * 10000 + leading_int(parts[3]).value_or(0) % 10000;
+  const int number =
+      leading_int(parts[2]).value_or(0) % 10 * 10000 + leading_int(parts[3]).value_or(0) % 10000;
   return formatted("{}.{:02}", number / 100, number % 100);
 }
 
@@ -30,7 +31,8 @@ std::string pci_address(const std::string& location) {
 // `driver` names the key of the adapter's driver, and is empty where it has none.
 DisplayAdapter adapter_of(const std::string& hardware_id, const std::string& driver) {
   const std::string key = R"(SYSTEM\CurrentControlSet\Control\Class\)" + driver;
-  const std::string id = lowercase(hardware_id.empty() ? registry::text(key, "MatchingDeviceId") : hardware_id);
+  const std::string id =
+      lowercase(hardware_id.empty() ? registry::text(key, "MatchingDeviceId") : hardware_id);
   const bool by_nvidia = contains(registry::text(key, "ProviderName"), "NVIDIA");
   return {.name = registry::text(key, "DriverDesc"),
           .nvidia = contains(id, "ven_10de") || (id.empty() && by_nvidia),
@@ -48,28 +50,34 @@ int watchdog_seconds() {
 
 }  // namespace
 
-// A GPU without a driver is only among the PCI devices. Both lists remember devices that were taken out.
+// A GPU without a driver is only among the PCI devices. Both lists remember devices that were taken
+// out.
 Observed<DisplayAdapters> display_adapters(const Context&) {
   const std::string devices = R"(SYSTEM\CurrentControlSet\Enum\)";
   DisplayAdapters adapters{.watchdog_seconds = watchdog_seconds()};
   Strings drivers_seen;
   for (const std::string& hardware : registry::subkeys(devices + "PCI").value_or({})) {
-    for (const std::string& instance : registry::subkeys(formatted("{}PCI\\{}", devices, hardware)).value_or({})) {
+    for (const std::string& instance :
+         registry::subkeys(formatted("{}PCI\\{}", devices, hardware)).value_or({})) {
       const std::string id = formatted("PCI\\{}\\{}", hardware, instance);
       const std::string driver = lowercase(registry::text(devices + id, "Driver"));
-      if (!driver.starts_with(display_class_id) && !contains(registry::text(devices + id, "HardwareID"), "&CC_03"))
+      if (!driver.starts_with(display_class_id) &&
+          !contains(registry::text(devices + id, "HardwareID"), "&CC_03"))
         continue;
       drivers_seen.push_back(driver);
       if (registry::device_is_gone(id)) continue;
       adapters.all.push_back(adapter_of(hardware, driver));
-      adapters.all.back().address = pci_address(registry::text(devices + id, "LocationInformation"));
+      adapters.all.back().address =
+          pci_address(registry::text(devices + id, "LocationInformation"));
     }
   }
-  const auto drivers = registry::subkeys(formatted(R"(SYSTEM\CurrentControlSet\Control\Class\{})", display_class_id));
+  const auto drivers = registry::subkeys(
+      formatted(R"(SYSTEM\CurrentControlSet\Control\Class\{})", display_class_id));
   if (drivers.is(Reason::denied)) return drivers.why();
   for (const std::string& number : drivers.value_or({})) {
     const std::string driver = formatted("{}\\{}", display_class_id, number);
-    if (all_digits(number) && !has(drivers_seen, driver)) adapters.all.push_back(adapter_of("", driver));
+    if (all_digits(number) && !has(drivers_seen, driver))
+      adapters.all.push_back(adapter_of("", driver));
   }
   return adapters;
 }
@@ -78,7 +86,9 @@ Observed<PciBus> windows_pci_bus(const Context&, const DisplayAdapters& adapters
   PciBus bus;
   for (const DisplayAdapter& adapter : adapters.all) {
     if (!adapter.nvidia) continue;
-    bus.gpus.push_back({.address = adapter.address.empty() ? formatted("adapter {}", bus.gpus.size()) : adapter.address,
+    bus.gpus.push_back({.address = adapter.address.empty()
+                                       ? formatted("adapter {}", bus.gpus.size())
+                                       : adapter.address,
                         .device_id = adapter.device_id,
                         .driver = adapter.nvidia_driver.empty() ? "" : "nvidia"});
   }
@@ -95,10 +105,12 @@ Observed<DriverLibrary> windows_driver_library(const Context& context, const Pla
   nvml_search.add(path::join(context.environment.value("PROGRAMFILES"), "NVIDIA Corporation/NVSMI"),
                   LibraryOrigin::added_folder);
   search.add(windows_folder(context, "SysWOW64"), LibraryOrigin::elsewhere);
-  DriverLibrary library{.versioned = search.find("nvcuda.dll"), .nvml = nvml_search.find("nvml.dll")};
+  DriverLibrary library{.versioned = search.find("nvcuda.dll"),
+                        .nvml = nvml_search.find("nvml.dll")};
   for (const DisplayAdapter& adapter : adapters.value_or({}).all) {
     for (LibraryFile& file : library.versioned.files) {
-      if (file.origin == LibraryOrigin::system && file.version.empty()) file.version = adapter.nvidia_driver;
+      if (file.origin == LibraryOrigin::system && file.version.empty())
+        file.version = adapter.nvidia_driver;
     }
   }
   return library;

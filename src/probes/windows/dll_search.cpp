@@ -3,17 +3,17 @@
 #include <deque>
 #include <set>
 
-#include "base/lists.hpp"
-#include "base/path.hpp"
 #include "formats/bytes.hpp"
 #include "formats/pe.hpp"
 #include "knowledge/frameworks.hpp"
 #include "probes/toolkit/layout.hpp"
+#include "util/lists.hpp"
+#include "util/path.hpp"
 
 namespace doctor::probes {
 namespace {
 
-Strings imports_of(const host::Files& files, const std::string& file) {
+Strings imports_of(const os::Files& files, const std::string& file) {
   const auto mapped = files.map(file);
   try {
     return mapped ? formats::parse_pe(mapped->bytes).imports : Strings{};
@@ -24,17 +24,22 @@ Strings imports_of(const host::Files& files, const std::string& file) {
 
 // API sets are no files, and the old runtimes are found through a manifest.
 bool provided_by_windows(std::string_view name) {
-  return starts_with_any(name, {"api-ms-", "ext-ms-", "msvcr80", "msvcp80", "msvcr90", "msvcp90", "mfc80", "mfc90",
-                                "vcomp90", "gdiplus."});
+  return starts_with_any(name, {"api-ms-", "ext-ms-", "msvcr80", "msvcp80", "msvcr90", "msvcp90",
+                                "mfc80", "mfc90", "vcomp90", "gdiplus."});
 }
 
-bool comes_with_python(std::string_view name) { return starts_with_any(name, {"python2", "python3", "vcruntime140"}); }
+bool comes_with_python(std::string_view name) {
+  return starts_with_any(name, {"python2", "python3", "vcruntime140"});
+}
 
-DllSearch search_for(const Context& context, const LinkPlan& plan, const std::string& root, bool path_searched) {
+DllSearch search_for(const Context& context, const LinkPlan& plan, const std::string& root,
+                     bool path_searched) {
   DllSearch search(context, kind_of_file(context.files, root));
   search.add(path::parent(root), LibraryOrigin::own_folder);
-  if (!plan.executable.empty()) search.add(path::parent(plan.executable), LibraryOrigin::own_folder);
-  for (const std::string& folder : plan.fallback_folders) search.add(folder, LibraryOrigin::added_folder);
+  if (!plan.executable.empty())
+    search.add(path::parent(plan.executable), LibraryOrigin::own_folder);
+  for (const std::string& folder : plan.fallback_folders)
+    search.add(folder, LibraryOrigin::added_folder);
   search.add_system_folder();
   search.add_path(path_searched);
   for (const std::string& folder : plan.other_folders) search.add(folder, LibraryOrigin::elsewhere);
@@ -44,7 +49,8 @@ DllSearch search_for(const Context& context, const LinkPlan& plan, const std::st
 Strings toolkit_dll_folders(const Context& context) {
   Strings folders;
   for (const auto& [name, value] : context.environment.variables) {
-    if (name.starts_with("CUDA_PATH") || name == "CUDA_HOME") append(folders, library_folders_of(context.files, value));
+    if (name.starts_with("CUDA_PATH") || name == "CUDA_HOME")
+      append(folders, library_folders_of(context.files, value));
   }
   return folders;
 }
@@ -58,11 +64,13 @@ std::string windows_folder(const Context& context, const std::string& name) {
 
 void DllSearch::add(const std::string& folder, LibraryOrigin origin, int entry) {
   const auto listed = [&](const Folder& other) { return path::same(other.path, folder); };
-  if (!any_where(folders_, listed) && context_.files.is_folder(folder)) folders_.push_back({folder, origin, entry});
+  if (!std::ranges::any_of(folders_, listed) && context_.files.is_folder(folder))
+    folders_.push_back({folder, origin, entry});
 }
 
 void DllSearch::add_system_folder() {
-  add(windows_folder(context_, program_.bits == 32 ? "SysWOW64" : "System32"), LibraryOrigin::system);
+  add(windows_folder(context_, program_.bits == 32 ? "SysWOW64" : "System32"),
+      LibraryOrigin::system);
 }
 
 void DllSearch::add_path(bool searched) {
@@ -77,13 +85,15 @@ LibrarySearch DllSearch::find(const std::string& name) const {
   for (const Folder& folder : folders_) {
     const std::string file_path = path::join(folder.path, name);
     if (!context_.files.exists(file_path)) continue;
-    LibraryFile& file = search.files.emplace_back(LibraryFile{.path = file_path,
-                                                              .real_path = context_.files.real_path(file_path),
-                                                              .origin = folder.origin,
-                                                              .entry = folder.entry,
-                                                              .kind = kind_of_file(context_.files, file_path)});
+    LibraryFile& file =
+        search.files.emplace_back(LibraryFile{.path = file_path,
+                                              .real_path = context_.files.real_path(file_path),
+                                              .origin = folder.origin,
+                                              .entry = folder.entry,
+                                              .kind = kind_of_file(context_.files, file_path)});
     // Windows on Arm serves programs of two CPUs from one System32.
-    const bool shared_by_cpus = folder.origin == LibraryOrigin::system && file.kind.bits == program_.bits;
+    const bool shared_by_cpus =
+        folder.origin == LibraryOrigin::system && file.kind.bits == program_.bits;
     if (context_.files.read(file_path, 1).is(Reason::denied)) {
       file.state = LibraryState::unreadable;
     } else if (!file.kind.known()) {
@@ -95,16 +105,20 @@ LibrarySearch DllSearch::find(const std::string& name) const {
   return search;
 }
 
-Linkage resolve_imports(const Context& context, const LinkPlan& plan, std::optional<Version> python) {
+Linkage resolve_imports(const Context& context, const LinkPlan& plan,
+                        std::optional<Version> python) {
   constexpr std::size_t most_dlls = 1000;
   Linkage linkage{.path_ignored = python >= Version{3, 8}};
   std::set<std::string> seen;
   for (const std::string& root : plan.roots) {
     const DllSearch dlls = search_for(context, plan, root, !linkage.path_ignored);
-    for (std::deque<std::string> users{root}; !users.empty() && seen.size() < most_dlls; users.pop_front()) {
+    for (std::deque<std::string> users{root}; !users.empty() && seen.size() < most_dlls;
+         users.pop_front()) {
       for (const std::string& spelled : imports_of(context.files, users.front())) {
         const std::string name = lowercase(spelled);
-        if (provided_by_windows(name) || (python && comes_with_python(name)) || !seen.insert(name).second) continue;
+        if (provided_by_windows(name) || (python && comes_with_python(name)) ||
+            !seen.insert(name).second)
+          continue;
         const LibrarySearch search = dlls.find(name);
         LinkedLibrary library{.name = name, .needed_by = users.front()};
         for (const LibraryFile& file : search.files) {
@@ -112,7 +126,8 @@ Linkage resolve_imports(const Context& context, const LinkPlan& plan, std::optio
         }
         if (search.picked() != nullptr) library.picked = *search.picked();
         const bool usable = library.picked && library.picked->state == LibraryState::usable;
-        if (usable && library.picked->origin != LibraryOrigin::system) users.push_back(library.picked->path);
+        if (usable && library.picked->origin != LibraryOrigin::system)
+          users.push_back(library.picked->path);
         if (!usable || knowledge::is_cuda_library(name) || contains(name, "boost_python"))
           linkage.libraries.push_back(std::move(library));
       }
@@ -121,8 +136,9 @@ Linkage resolve_imports(const Context& context, const LinkPlan& plan, std::optio
   return linkage;
 }
 
-Strings folders_added_by(const Context& context, const std::string& site_packages, const std::string& package) {
-  const host::Files& files = context.files;
+Strings folders_added_by(const Context& context, const std::string& site_packages,
+                         const std::string& package) {
+  const os::Files& files = context.files;
   // Wheels keep the DLLs that they bring in NAME.libs. conda's Python adds its own folder.
   Strings folders = files.matching(site_packages, package + "*.libs");
   append(folders, files.matching(path::parent(path::parent(site_packages)), "Library/bin"));
@@ -143,14 +159,16 @@ Strings folders_added_by(const Context& context, const std::string& site_package
 }
 
 Strings usual_dll_folders(const Context& context) {
-  const host::Environment& environment = context.environment;
+  const os::Environment& environment = context.environment;
   Strings folders = toolkit_dll_folders(context);
-  for (const std::string& root : context.files.matching(environment.value("PROGRAMFILES"), windows_toolkits))
+  for (const std::string& root :
+       context.files.matching(environment.value("PROGRAMFILES"), windows_toolkits))
     append(folders, library_folders_of(context.files, root));
   folders.push_back(environment.value("BOOST_LIBRARYDIR"));
   for (const char* pattern : {"lib*", "stage/lib"})
     append(folders, context.files.matching(environment.value("BOOST_ROOT"), pattern));
-  append(folders, context.files.matching(environment.value("SYSTEMDRIVE") + "\\local", "boost_*/lib*"));
+  append(folders,
+         context.files.matching(environment.value("SYSTEMDRIVE") + "\\local", "boost_*/lib*"));
   return folders;
 }
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "facts/linkage.hpp"
+#include "model/facts/linkage.hpp"
 #include "probes/context.hpp"
 #include "probes/linker.hpp"
 
@@ -12,10 +12,12 @@ namespace doctor::probes {
 /// A folder in C:\Windows.
 std::string windows_folder(const Context& context, const std::string& name);
 
-/// Works out what Windows's loader would find in the folders, taken in the order they were added. It loads nothing.
+/// Works out what Windows's loader would find in the folders, taken in the order they were added.
+/// It loads nothing.
 class DllSearch {
  public:
-  DllSearch(const Context& context, BinaryKind program) : context_(context), program_(std::move(program)) {}
+  DllSearch(const Context& context, BinaryKind program)
+      : context_(context), program_(std::move(program)) {}
 
   void add(const std::string& folder, LibraryOrigin origin, int entry = 0);
   /// System32, which for a 32-bit program is SysWOW64.
@@ -37,11 +39,14 @@ class DllSearch {
   std::vector<Folder> folders_;
 };
 
-/// Follows the imports of the plan's roots. Python 3.8 and later searches for a module's DLLs without PATH.
-Linkage resolve_imports(const Context& context, const LinkPlan& plan, std::optional<Version> python);
+/// Follows the imports of the plan's roots. Python 3.8 and later searches for a module's DLLs
+/// without PATH.
+Linkage resolve_imports(const Context& context, const LinkPlan& plan,
+                        std::optional<Version> python);
 
 /// The folders that a package adds to the search before it loads its modules.
-Strings folders_added_by(const Context& context, const std::string& site_packages, const std::string& package);
+Strings folders_added_by(const Context& context, const std::string& site_packages,
+                         const std::string& package);
 /// Where installers put the DLLs that GPU programs need.
 Strings usual_dll_folders(const Context& context);
 

@@ -1,22 +1,24 @@
 #include <future>
 
-#include "base/lists.hpp"
-#include "base/path.hpp"
 #include "formats/toolkit_text.hpp"
-#include "host/streams.hpp"
-#include "host/system.hpp"
+#include "os/streams.hpp"
+#include "os/system.hpp"
 #include "probes/children.hpp"
 #include "probes/probes.hpp"
 #include "probes/toolkit/compilers.hpp"
 #include "probes/windows/dll_search.hpp"
 #include "probes/worker_client.hpp"
+#include "util/lists.hpp"
+#include "util/path.hpp"
 
 namespace doctor::probes {
 namespace {
 
 // Without arguments, cl.exe prints its banner.
-Compiler query_cl(const Context& context, const std::string& cl, const host::Environment& environment) {
-  Compiler compiler{.path = cl, .family = CompilerFamily::msvc, .kind = kind_of_file(context.files, cl)};
+Compiler query_cl(const Context& context, const std::string& cl,
+                  const os::Environment& environment) {
+  Compiler compiler{
+      .path = cl, .family = CompilerFamily::msvc, .kind = kind_of_file(context.files, cl)};
   compiler.query = run_program({{cl}, environment}, context.deadline);
   const auto banner = formats::cl_banner(compiler.query.output);
   compiler.query.succeeded = banner.has_value();
@@ -25,16 +27,20 @@ Compiler query_cl(const Context& context, const std::string& cl, const host::Env
 }
 
 // A worker tells the variables: cmd's own listing would be in the console's code page.
-VariableChanges variables_after(const Strings& setup, const Context& context, host::Environment environment,
-                                const std::string& scratch) {
+VariableChanges variables_after(const Strings& setup, const Context& context,
+                                os::Environment environment, const std::string& scratch) {
   environment.set("PATH", context.environment.value("PATH"));
   environment.set("DOCTOR_SETUP", setup.front());
   environment.set("DOCTOR_SETUP_OPTION", setup.size() > 1 ? setup.back() : " ");
-  environment.set("DOCTOR_PROGRAM", host::own_executable());
-  WorkerClient client({{windows_folder(context, "System32/cmd.exe"), "/d", "/c", ".\\setup.bat"}, environment, scratch},
+  environment.set("DOCTOR_PROGRAM", os::own_executable());
+  WorkerClient client({{windows_folder(context, "System32/cmd.exe"), "/d", "/c", ".\\setup.bat"},
+                       environment,
+                       scratch},
                       context.deadline.at_most(context.deadline.left() / 2));
-  const host::Environment after_setup{
-      client.ask<worker::Variables>({.task = worker::Task::tell_variables}).value_or(worker::Variables{}).values};
+  const os::Environment after_setup{
+      client.ask<worker::Variables>({.task = worker::Task::tell_variables})
+          .value_or(worker::Variables{})
+          .values};
   VariableChanges changes;
   for (const char* name : {"PATH", "INCLUDE", "LIB", "VCTOOLSVERSION"}) {
     if (after_setup.is_set(name) && after_setup.value(name) != context.environment.value(name))
@@ -45,42 +51,49 @@ VariableChanges variables_after(const Strings& setup, const Context& context, ho
 
 }  // namespace
 
-Observed<HostCompiler> windows_host_compiler(const Context& context, const Request& request, const Nvcc& nvcc,
-                                             const SearchPaths& paths, const TempFolder& temp) {
-  const host::Environment environment = compiler_environment(context, paths, temp);
+Observed<HostCompiler> windows_host_compiler(const Context& context, const Request& request,
+                                             const Nvcc& nvcc, const SearchPaths& paths,
+                                             const TempFolder& temp) {
+  const os::Environment environment = compiler_environment(context, paths, temp);
   HostCompiler host = named_compiler(environment, request, nvcc, "cl.exe");
   const bool is_folder = host.named_by != "PATH" && context.files.is_folder(host.named);
-  const std::string found = context.files.find_program(is_folder ? path::join(host.named, "cl.exe") : host.named,
-                                                       environment.entries("PATH"));
+  const std::string found = context.files.find_program(
+      is_folder ? path::join(host.named, "cl.exe") : host.named, environment.entries("PATH"));
   if (found.empty()) return host;
-  host.compiler = (lowercase(path::name(found)) == "cl.exe" ? query_cl : query_compiler)(context, found, environment);
+  host.compiler = (lowercase(path::name(found)) == "cl.exe" ? query_cl : query_compiler)(
+      context, found, environment);
   return host;
 }
 
 Observed<OtherCompilers> windows_other_compilers(const Context& context, const Platform& platform,
-                                                 const VisualStudios& studios, const NvccBuild& build,
-                                                 const SearchPaths& paths, const TempFolder& temp) {
-  if (!build.result.failed()) return Missing{Reason::not_applicable, "looked for only where the build fails"};
-  const host::Environment environment = compiler_environment(context, paths, temp);
+                                                 const VisualStudios& studios,
+                                                 const NvccBuild& build, const SearchPaths& paths,
+                                                 const TempFolder& temp) {
+  if (!build.result.failed())
+    return Missing{Reason::not_applicable, "looked for only where the build fails"};
+  const os::Environment environment = compiler_environment(context, paths, temp);
   std::vector<Compiler> fitting;
   for (const VisualStudio& studio : studios.all) {
-    std::ranges::copy_if(studio.compilers, std::back_inserter(fitting), [&](const Compiler& compiler) {
-      return !compiler.target.differs_from(platform.native) &&
-             (!compiler.kind.differs_from(platform.native) || compiler.kind.cpu == "x86");
-    });
+    std::ranges::copy_if(
+        studio.compilers, std::back_inserter(fitting), [&](const Compiler& compiler) {
+          return !compiler.target.differs_from(platform.native) &&
+                 (!compiler.kind.differs_from(platform.native) || compiler.kind.cpu == "x86");
+        });
   }
   // The newest first; of one toolset's two, the 64-bit program.
   std::ranges::stable_sort(fitting, std::greater{},
                            [](const Compiler& c) { return std::pair(c.version, c.kind.bits); });
-  fitting.erase(std::unique(fitting.begin(), fitting.end(),
-                            [](const Compiler& a, const Compiler& b) { return a.version == b.version; }),
-                fitting.end());
+  fitting.erase(
+      std::unique(fitting.begin(), fitting.end(),
+                  [](const Compiler& a, const Compiler& b) { return a.version == b.version; }),
+      fitting.end());
 
-  host::replace_file(path::join(temp.scratch, "setup.bat"),
-                     formatted("@echo off\r\ncall \"%DOCTOR_SETUP%\" %DOCTOR_SETUP_OPTION% <nul >nul\r\n"
-                               "if errorlevel 1 exit /b 1\r\n\"%DOCTOR_PROGRAM%\" {}\r\n",
-                               worker::command_word),
-                     host::Durability::none);
+  os::replace_file(
+      path::join(temp.scratch, "setup.bat"),
+      formatted("@echo off\r\ncall \"%DOCTOR_SETUP%\" %DOCTOR_SETUP_OPTION% <nul >nul\r\n"
+                "if errorlevel 1 exit /b 1\r\n\"%DOCTOR_PROGRAM%\" {}\r\n",
+                worker::command_word),
+      os::Durability::none);
   std::vector<std::future<void>> setups;
   for (Compiler& compiler : fitting) {
     if (compiler.setup.empty()) continue;

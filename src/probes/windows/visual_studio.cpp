@@ -1,8 +1,8 @@
-#include "base/lists.hpp"
-#include "base/path.hpp"
-#include "host/registry.hpp"
+#include "os/registry.hpp"
 #include "probes/children.hpp"
 #include "probes/probes.hpp"
+#include "util/lists.hpp"
+#include "util/path.hpp"
 
 namespace doctor::probes {
 namespace {
@@ -15,12 +15,13 @@ BinaryKind kind_in_folder_name(std::string_view name) {
 
 // "vcvars64.bat" for x64 on x64, "vcvarsx86_amd64.bat" for x64 on x86.
 std::string setup_script(const std::string& host, const std::string& target) {
-  if (host == target) return host == "x64" ? "vcvars64.bat" : (host == "x86" ? "vcvars32.bat" : "vcvarsarm64.bat");
+  if (host == target)
+    return host == "x64" ? "vcvars64.bat" : (host == "x86" ? "vcvars32.bat" : "vcvarsarm64.bat");
   return replace_all(formatted("vcvars{}_{}.bat", host, target), "x64", "amd64");
 }
 
 // Toolset 14.38 has compiler 19.38, in VC\Tools\MSVC\14.38.33130\bin\Hostx64\x64.
-std::vector<Compiler> compilers_of(const host::Files& files, const std::string& root) {
+std::vector<Compiler> compilers_of(const os::Files& files, const std::string& root) {
   std::vector<Compiler> compilers;
   const Strings toolsets = files.matching(root, "VC/Tools/MSVC/14.*");
   for (const std::string& toolset : toolsets) {
@@ -28,12 +29,13 @@ std::vector<Compiler> compilers_of(const host::Files& files, const std::string& 
     for (const std::string& cl : files.matching(toolset, "bin/Host*/*/cl.exe")) {
       const std::string target = lowercase(path::name(path::parent(cl)));
       const std::string host(after(lowercase(path::name(path::parent(path::parent(cl)))), "host"));
-      Compiler compiler{.path = cl,
-                        .family = CompilerFamily::msvc,
-                        .version = {19, version.minor},
-                        .kind = kind_in_folder_name(host),
-                        .target = kind_in_folder_name(target),
-                        .setup = files.matching(root, "VC/Auxiliary/Build/" + setup_script(host, target))};
+      Compiler compiler{
+          .path = cl,
+          .family = CompilerFamily::msvc,
+          .version = {19, version.minor},
+          .kind = kind_in_folder_name(host),
+          .target = kind_in_folder_name(target),
+          .setup = files.matching(root, "VC/Auxiliary/Build/" + setup_script(host, target))};
       if (!compiler.setup.empty() && toolsets.size() > 1)
         compiler.setup.push_back(formatted("-vcvars_ver={}", version));
       compilers.push_back(std::move(compiler));
@@ -42,22 +44,24 @@ std::vector<Compiler> compilers_of(const host::Files& files, const std::string& 
   return compilers;
 }
 
-void describe_studio(const host::Files& files, VisualStudio& studio) {
+void describe_studio(const os::Files& files, VisualStudio& studio) {
   studio.compilers = compilers_of(files, studio.root);
   Strings folders = files.matching(studio.root, "Common7/IDE/VC/VCTargets/BuildCustomizations");
   append(folders, files.matching(studio.root, "MSBuild/Microsoft/VC/v*/BuildCustomizations"));
   for (const std::string& folder : folders) {
     studio.msbuild_extensions = folder;
     for (const std::string& file : files.matching(folder, "CUDA *.targets")) {
-      if (const auto cuda = Version::parse(after(path::name(file), " "))) add_once(studio.cuda_integrations, *cuda);
+      if (const auto cuda = Version::parse(after(path::name(file), " ")))
+        add_once(studio.cuda_integrations, *cuda);
     }
   }
 }
 
 Strings windows_sdks(const Context& context) {
-  std::string root =
-      host::registry::text(R"(SOFTWARE\WOW6432Node\Microsoft\Windows Kits\Installed Roots)", "KitsRoot10");
-  if (root.empty()) root = path::join(context.environment.value("PROGRAMFILES(X86)"), "Windows Kits/10");
+  std::string root = os::registry::text(
+      R"(SOFTWARE\WOW6432Node\Microsoft\Windows Kits\Installed Roots)", "KitsRoot10");
+  if (root.empty())
+    root = path::join(context.environment.value("PROGRAMFILES(X86)"), "Windows Kits/10");
   Strings versions;
   for (const std::string& header : context.files.matching(root, "Include/*/ucrt/corecrt.h"))
     versions.push_back(path::name(path::parent(path::parent(header))));
@@ -74,11 +78,13 @@ Observed<VisualStudios> visual_studios(const Context& context, const SearchPaths
                         .sdks = windows_sdks(context)};
   const std::string vswhere = path::join(path::parent(studios.installer), "vswhere.exe");
   if (path::is_absolute(vswhere)) {
-    const auto answer = host::run({{vswhere, "-products", "*", "-prerelease", "-utf8", "-nologo", "-format", "text"},
-                                   child_environment(context, paths)},
-                                  context.deadline.at_most(Milliseconds(10'000)));
+    const auto answer =
+        os::run({{vswhere, "-products", "*", "-prerelease", "-utf8", "-nologo", "-format", "text"},
+                 child_environment(context, paths)},
+                context.deadline.at_most(Milliseconds(10'000)));
     for (const std::string& instance : split(replace_all(answer.output, "\n\n", "\f"), '\f')) {
-      VisualStudio studio{value_of_key(instance, "displayName", ':'), value_of_key(instance, "installationPath", ':')};
+      VisualStudio studio{value_of_key(instance, "displayName", ':'),
+                          value_of_key(instance, "installationPath", ':')};
       if (!studio.root.empty()) studios.all.push_back(std::move(studio));
     }
   }
@@ -87,9 +93,11 @@ Observed<VisualStudios> visual_studios(const Context& context, const SearchPaths
     for (const std::string& tools : context.files.matching(under(variable), "*/*/VC")) {
       const std::string root = path::parent(tools);
       if (path::is_absolute(root) &&
-          !any_where(studios.all, [&](const VisualStudio& known) { return path::same(known.root, root); }))
+          !std::ranges::any_of(
+              studios.all, [&](const VisualStudio& known) { return path::same(known.root, root); }))
         studios.all.push_back(
-            {formatted("Visual Studio {} {}", path::name(path::parent(root)), path::name(root)), root});
+            {formatted("Visual Studio {} {}", path::name(path::parent(root)), path::name(root)),
+             root});
     }
   }
   for (VisualStudio& studio : studios.all) describe_studio(context.files, studio);

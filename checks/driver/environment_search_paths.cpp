@@ -1,0 +1,22 @@
+#include "checks/fixes/fixes.hpp"
+#include "checks/rules.hpp"
+
+namespace doctor::checks {
+
+Verdict environment_search_paths(const Session& session, const SearchPaths& paths) {
+  Verdict verdict = pass("nothing on LD_LIBRARY_PATH stalls the loader");
+  for (const std::string& file : paths.blocking_files) {
+    verdict.with(
+        Finding(Cause::library_not_found,
+                formatted("a program that looks for {} may wait for ever", path::name(file)))
+            .as(Severity::warning)
+            .about(SubjectKind::file, file)
+            .about(SubjectKind::variable, "LD_LIBRARY_PATH")
+            .because("LD_LIBRARY_PATH holds a FIFO of that name: " + file)
+            .fix(drop_entry(session, "Take its folder off LD_LIBRARY_PATH.", "LD_LIBRARY_PATH",
+                            path::parent(file))));
+  }
+  return verdict;
+}
+
+}  // namespace doctor::checks

@@ -1,0 +1,121 @@
+#include "checks/fixes/fixes.hpp"
+
+namespace doctor::checks {
+
+Fix advise(std::string description, Strings commands) {
+  return {std::move(description), std::move(commands)};
+}
+
+Fix as_root(const Machine& machine, std::string description, Strings commands) {
+  if (!machine.or_empty<Session>().root && !on_windows(machine)) {
+    for (std::string& command : commands) command.insert(0, "sudo ");
+  }
+  return {
+      .description = std::move(description), .commands = std::move(commands), .needs_root = true};
+}
+
+Fix on_host(const Machine& machine, const std::string& description, Strings commands) {
+  if (!in_container(machine)) return as_root(machine, description, std::move(commands));
+  for (std::string& command : commands) command.insert(0, "sudo ");
+  return {.description = "On the host, outside this container: " + description,
+          .commands = std::move(commands),
+          .needs_root = true};
+}
+
+Fix set_variable(std::string description, const std::string& name,
+                 std::optional<std::string> value) {
+  return {.description = std::move(description), .environment = {{name, std::move(value)}}};
+}
+
+Fix put_first(const Session& session, std::string description, const std::string& variable,
+              const std::string& folder) {
+  const bool windows = path::is_windows(folder);
+  // A shell without PATH still finds the system's programs, and must go on doing so.
+  const std::string old = variable == "PATH" && !session.is_set(variable) && !windows
+                              ? "/usr/local/bin:/usr/bin:/bin"
+                              : session.value(variable);
+  return set_variable(std::move(description), variable,
+                      old.empty() ? folder : folder + (windows ? ";" : ":") + old);
+}
+
+Fix put_last(const Session& session, std::string description, const std::string& variable,
+             const std::string& folder) {
+  const std::string old = session.value(variable);
+  return set_variable(std::move(description), variable,
+                      old.empty() ? folder : old + (path::is_windows(folder) ? ";" : ":") + folder);
+}
+
+Fix drop_entry(const Session& session, std::string description, const std::string& variable,
+               const std::string& folder) {
+  const std::string old = session.value(variable);
+  Strings kept = split(
+      variable == "LD_PRELOAD" ? replace_all(old, " ", ":") : replace_all(old, ";", ":"), ':');
+  std::erase_if(kept,
+                [&](const std::string& entry) { return path::tidy(entry) == path::tidy(folder); });
+  const bool any_left =
+      std::ranges::any_of(kept, [](const std::string& entry) { return !entry.empty(); });
+  return set_variable(std::move(description), variable,
+                      any_left ? std::optional(join(kept, ":")) : std::nullopt);
+}
+
+Fix stop_loading(const Machine& machine, const LibraryFile& file, std::string_view what) {
+  const auto& session = machine.or_empty<Session>();
+  const std::string folder = path::parent(file.path);
+  if (on_windows(machine)) {
+    return advise(formatted("Rename {}, so that programs no longer find it.", what),
+                  {formatted("ren {} {}.old", word(machine, file.path), path::name(file.path))});
+  }
+  if (file.origin == LibraryOrigin::library_path) {
+    return drop_entry(session, formatted("Take the folder of {} off LD_LIBRARY_PATH.", what),
+                      "LD_LIBRARY_PATH", folder);
+  }
+  if (file.origin == LibraryOrigin::preload) {
+    return drop_entry(session, formatted("Take {} out of LD_PRELOAD.", what), "LD_PRELOAD",
+                      file.path);
+  }
+  // ldconfig would find a renamed file again by its soname, so it has to leave the folder.
+  if (!file.compat && path::name(folder) != "stubs") {
+    return as_root(machine, formatted("Move {} out of the loader's way.", what),
+                   {formatted("mv {} /var/tmp/", word(machine, file.path)), "ldconfig"});
+  }
+  return as_root(machine,
+                 formatted("Delete the line that names {} from the file that the first command "
+                           "shows, then run the second.",
+                           folder),
+                 {formatted("grep -rn {} /etc/ld.so.conf /etc/ld.so.conf.d",
+                            word(machine, path::name(folder))),
+                  "ldconfig"});
+}
+
+std::string found_through(const LibraryFile& file) {
+  switch (file.origin) {
+    case LibraryOrigin::preload: return "LD_PRELOAD";
+    case LibraryOrigin::rpath: return "the RPATH";
+    case LibraryOrigin::library_path: return formatted("LD_LIBRARY_PATH entry {}", file.entry);
+    case LibraryOrigin::runpath: return "the RUNPATH";
+    case LibraryOrigin::cache: return "the loader's cache";
+    case LibraryOrigin::system: return "a system folder";
+    case LibraryOrigin::own_folder: return "the program's own folder";
+    case LibraryOrigin::added_folder: return "a folder that the package adds to the search";
+    case LibraryOrigin::path: return formatted("PATH entry {}", file.entry);
+    default: return "a folder off the loader's path";
+  }
+}
+
+void blame_library(Finding& finding, const LibraryFile& file, std::string_view what) {
+  finding.about(SubjectKind::file, file.path)
+      .because(formatted("{} holds {}: {}", found_through(file), what, file.path));
+  if (file.origin == LibraryOrigin::library_path)
+    finding.about(SubjectKind::variable, "LD_LIBRARY_PATH");
+  if (file.origin == LibraryOrigin::preload) finding.about(SubjectKind::variable, "LD_PRELOAD");
+}
+
+std::string program_word(const Machine& machine, std::string_view path) {
+  return shell_program(machine.or_empty<Session>().shell, path);
+}
+
+std::string word(const Machine& machine, std::string_view text) {
+  return shell_word(machine.or_empty<Session>().shell, text);
+}
+
+}  // namespace doctor::checks

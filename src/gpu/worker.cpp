@@ -1,0 +1,152 @@
+#include <iostream>
+
+#include "gpu/device_query.hpp"
+#include "gpu/nvml.hpp"
+#include "gpu/nvrtc.hpp"
+#include "gpu/runtime.hpp"
+#include "gpu/stress.hpp"
+#include "gpu/test_kernel.hpp"
+#include "gpu/worker_protocol.hpp"
+#include "knowledge/targets.hpp"
+#include "os/environment.hpp"
+#include "os/streams.hpp"
+#include "os/system.hpp"
+#include "util/json.hpp"
+
+namespace doctor::worker {
+namespace {
+
+class Server {
+ public:
+  void handle(const Job& job) {
+    switch (job.task) {
+      case Task::load_driver: return reply(load_driver(job));
+      case Task::init_driver: return reply(init_driver());
+      case Task::query_device: return reply(gpu::query_device(driver_.value(), job.device));
+      case Task::run_kernel: return reply(run_kernel(job));
+
+      case Task::compile_nvrtc: return reply(compile_nvrtc(job));
+      case Task::query_nvml: return reply(query_nvml(job));
+      case Task::stress: return reply(stress(job));
+      case Task::tell_variables:
+        return reply(Variables{os::Environment::of_this_process().variables});
+    }
+  }
+
+ private:
+  template <class Result>
+  void reply(Result result) const {
+    send_(encode(Message<Result>{.result = std::move(result)}) + "\n");
+  }
+
+  // A library's constructors run during the load, and can hang or crash like any call.
+  gpu::Binding bind(const std::string& name) const {
+    const auto announce = [this](std::string_view call) {
+      send_(formatted("{{\"calling\":\"{}\"}}\n", call));
+    };
+    announce("dlopen");
+    const auto library = os::Library::load(name);
+    if (!library) throw gpu::CallError{{.call = "dlopen", .detail = library.why().detail}};
+    return {*library, announce};
+  }
+
+  DriverApi load_driver(const Job& job) {
+    DriverApi api;
+    if (const auto failure = gpu::failure_of([&] { driver_.emplace(bind(job.library)); })) {
+      api.load_error = failure->detail;
+      return api;
+    }
+    api.loaded_path = driver_->binding.library.path();
+    api.missing_symbols = driver_->missing_essentials();
+    int number = 0;
+    // Asked before cuInit, which may fail or hang: the version is known even so.
+    if (driver_->driver_version.exported() && driver_->driver_version.attempt(&number) == 0 &&
+        number > 0) {
+      api.cuda_version = Version::from_cuda(number);
+    }
+    return api;
+  }
+
+  DriverStart init_driver() {
+    DriverStart start;
+    start.failure = gpu::failure_of([&] {
+      driver_.value().init(0);
+      driver_->device_count(&start.device_count);
+    });
+    return start;
+  }
+
+  KernelRun run_kernel(const Job& job) {
+    KernelRun run{.device = job.device};
+    run.failure = gpu::failure_of([&] {
+      if (!context_) context_.emplace(driver_.value(), job.device);
+      gpu::run_test_kernel(*driver_, job.image, run);
+    });
+    return run;
+  }
+
+  NvrtcOutput compile_nvrtc(const Job& job) const {
+    NvrtcOutput output;
+    NvrtcBuild& build = output.build;
+    build.failure = gpu::failure_of([&] {
+      const gpu::Nvrtc nvrtc(bind(job.library));
+      build.version = nvrtc.version();
+      build.targets = knowledge::choose_targets(
+          job.gpu_sms, knowledge::supported_targets(nvrtc.targets(), build.version));
+      for (const int sm : build.targets)
+        output.images.push_back(nvrtc.compile(gpu::test_kernel_source(), sm, build.log));
+    });
+    return output;
+  }
+
+  const gpu::Nvml& nvml(const std::string& library) {
+    if (!nvml_) nvml_.emplace(bind(library)).init();
+    return *nvml_;
+  }
+
+  GpuStatus query_nvml(const Job& job) {
+    GpuStatus status;
+    const auto failure = gpu::failure_of([&] {
+      status =
+          job.device == no_device
+              ? nvml(job.library).list()
+              : GpuStatus{.gpus = {nvml(job.library).query(static_cast<unsigned>(job.device))}};
+    });
+    status.failure = failure;
+    return status;
+  }
+
+  StressResult stress(const Job& job) {
+    StressResult result{.step = job.step, .peer = job.peer};
+    result.failure = gpu::failure_of([&] {
+      if (!stress_) {
+        // Before any host memory is pinned, which then lies near the GPU too.
+        os::run_on_cpus(job.cpus);
+        if (!context_) context_.emplace(driver_.value(), job.device);
+        // The tests do without samples where NVML does not start.
+        const bool sampled = !job.library.empty() && !gpu::failure_of([&] { nvml(job.library); });
+        stress_.emplace(*driver_, job.device, [this, sampled, pci = job.pci] {
+          return sampled ? nvml_->sample(pci) : std::nullopt;
+        });
+      }
+      stress_->run(result);
+    });
+    return result;
+  }
+
+  std::function<void(std::string_view)> send_ = os::claim_output();
+  std::optional<gpu::Driver> driver_;
+  std::optional<gpu::Context> context_;
+  std::optional<gpu::Nvml> nvml_;
+  std::optional<gpu::Stress> stress_;
+};
+
+}  // namespace
+
+void serve() {
+  Server server;
+  for (std::string line; std::getline(std::cin, line);) server.handle(decode<Job>(line));
+  os::end_worker();
+}
+
+}  // namespace doctor::worker

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/facts/node.hpp"
+#include "model/facts/test_kernel.hpp"
+#include "util/reflect.hpp"
+
+/// A worker is this executable started again. It reads one Job a line, and answers each with any
+/// number of lines
+/// {"calling": NAME} and then one line {"result": ...}. The parent judges nothing but whether that
+/// line came.
+namespace doctor::worker {
+
+inline constexpr std::string_view command_word = "__worker";
+
+BOOST_DEFINE_ENUM_CLASS(Task, load_driver, init_driver, query_device, run_kernel, compile_nvrtc,
+                        query_nvml, stress, tell_variables)
+
+/// For query_nvml: only list the GPUs.
+inline constexpr int no_device = -1;
+
+struct Job {
+  Task task = Task::load_driver;
+  std::string library;
+  int device = 0;
+  std::string image;
+  std::vector<int> gpu_sms;
+  StressStep step = StressStep::device_copy;
+  int peer = 0;
+  std::string pci;
+  std::string cpus;  ///< Those near the GPU: "0-15,32-47".
+};
+BOOST_DESCRIBE_STRUCT(Job, (), (task, library, device, image, gpu_sms, step, peer, pci, cpus))
+
+template <class Result>
+struct Message {
+  std::optional<std::string> calling;
+  std::optional<Result> result;
+  BOOST_DESCRIBE_CLASS(Message, (), (calling, result), (), ())
+};
+
+struct DriverStart {
+  int device_count = 0;
+  std::optional<CallFailure> failure;
+};
+BOOST_DESCRIBE_STRUCT(DriverStart, (), (device_count, failure))
+
+struct Variables {
+  std::map<std::string, std::string> values;
+};
+BOOST_DESCRIBE_STRUCT(Variables, (), (values))
+
+struct NvrtcOutput {
+  NvrtcBuild build;
+  std::vector<std::string> images;  ///< One for each of the build's targets.
+};
+BOOST_DESCRIBE_STRUCT(NvrtcOutput, (), (build, images))
+
+/// The worker's main: does jobs until its input ends.
+[[noreturn]] void serve();
+
+}  // namespace doctor::worker

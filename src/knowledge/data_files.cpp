@@ -1,0 +1,28 @@
+#include "knowledge/data_files.hpp"
+
+#include <initializer_list>
+
+#include "util/lists.hpp"
+
+namespace doctor::knowledge {
+namespace {
+
+constexpr std::initializer_list<DataFile> all_data_files{
+#include "data_files.inc"
+};
+
+}  // namespace
+
+std::vector<DataFile> data_files(std::string_view folder) {
+  std::vector<DataFile> files(all_data_files);
+  std::erase_if(files, [&](const DataFile& file) { return file.folder != folder; });
+  return files;
+}
+
+const DataFile* data_file(std::string_view folder, std::string_view name) {
+  return first_where(all_data_files, [&](const DataFile& file) {
+    return file.folder == folder && file.name == name;
+  });
+}
+
+}  // namespace doctor::knowledge

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+/// The files of checks/data, which the build compiles in as text. Parse one only when it is needed:
+/// a quick check of a healthy machine should parse almost none.
+namespace doctor::knowledge {
+
+struct DataFile {
+  std::string_view folder;  ///< "causes", "packages" or "tables"
+  std::string_view name;    ///< Without ".toml".
+  std::string_view text;
+};
+
+/// Sorted by name.
+std::vector<DataFile> data_files(std::string_view folder);
+/// Null where there is no such file.
+const DataFile* data_file(std::string_view folder, std::string_view name);
+
+}  // namespace doctor::knowledge

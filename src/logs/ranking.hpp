@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "logs/log_reader.hpp"
+#include "model/report.hpp"
+
+namespace doctor::logs {
+
+/// One failure in a log, as a finding for each cause that fits it, the likeliest first. Never
+/// empty.
+using Candidates = std::vector<Finding>;
+
+struct Explanation {
+  std::vector<Candidates> failures;  ///< The root first.
+  Strings remarks;
+  bool unexplained = false;  ///< A CUDA error is there, and no cause is known for it.
+  bool machine_examined = false;
+};
+
+/// Puts causes before their consequences, and leaves out what those explain.
+Explanation rank(std::vector<MatchGroup> groups);
+
+/// Of each failure's candidates, the first keeps its severity; the others become notes.
+Report report_of(const Explanation& explanation);
+
+}  // namespace doctor::logs

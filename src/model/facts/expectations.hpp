@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "util/reflect.hpp"
+
+namespace doctor {
+
+BOOST_DEFINE_ENUM_CLASS(Level, passive, quick, standard, burn)
+
+struct Measurements {
+  std::optional<double> memory_copy_gb_s;  ///< Read plus write.
+  std::optional<double> host_to_device_gb_s;
+  std::optional<double> device_to_host_gb_s;
+  std::optional<double> tensor_tflop_s;
+  std::optional<double> memory_test_gb_s;
+  std::optional<std::uint64_t> memory_tested_bytes;
+  std::optional<double> fp32_tflop_s;
+  std::optional<double> fp64_tflop_s;
+  std::optional<double> peer_copy_gb_s;  ///< The slowest that it took part in.
+  std::optional<double> burn_tflop_s;
+};
+BOOST_DESCRIBE_STRUCT(Measurements, (),
+                      (memory_copy_gb_s, host_to_device_gb_s, device_to_host_gb_s, tensor_tflop_s,
+                       memory_test_gb_s, memory_tested_bytes, fp32_tflop_s, fp64_tflop_s,
+                       peer_copy_gb_s, burn_tflop_s))
+
+struct BaselineGpu {
+  std::string name;
+  Measurements measurements;
+};
+BOOST_DESCRIBE_STRUCT(BaselineGpu, (), (name, measurements))
+
+struct Waiver {
+  std::string check;
+  std::string gpu;  ///< A PCI address; empty for all.
+  std::string reason;
+};
+BOOST_DESCRIBE_STRUCT(Waiver, (), (check, gpu, reason))
+
+/// What `validate` holds a node to: the config file and the baseline, as they were read.
+struct Expectations {
+  std::optional<int> gpus;
+  std::string model;
+  std::string driver;
+  std::optional<bool> persistence;
+  std::optional<bool> ecc;
+  std::optional<bool> mig;
+  Measurements least;  ///< A floor for each rate that has one.
+  double share_of_siblings = 0.9;
+  double share_of_baseline = 0.9;
+  std::optional<int> temperature_c;
+  int pcie_replays = 1000;
+  std::vector<Waiver> waivers;
+  std::vector<BaselineGpu> baseline;
+};
+BOOST_DESCRIBE_STRUCT(Expectations, (),
+                      (gpus, model, driver, persistence, ecc, mig, least, share_of_siblings,
+                       share_of_baseline, temperature_c, pcie_replays, waivers, baseline))
+
+struct Validation {
+  Level level = Level::quick;
+  double burn_seconds = 60;
+  Expectations expect;
+};
+BOOST_DESCRIBE_STRUCT(Validation, (), (level, burn_seconds, expect))
+
+}  // namespace doctor

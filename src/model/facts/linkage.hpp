@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/facts/library.hpp"
+#include "util/text.hpp"
+
+namespace doctor {
+
+struct LinkedLibrary {
+  std::string name;
+  std::string needed_by;
+  std::optional<LibraryFile> picked;
+  std::vector<LibraryFile>
+      others;  ///< Further files of that name: hidden by the picked one, or off the loader's path.
+  Strings missing_versions;  ///< Such as GLIBCXX_3.4.32, which the picked file lacks.
+  Strings missing_symbols;
+  std::string other_with_versions;  ///< One of the others that has the missing versions.
+};
+BOOST_DESCRIBE_STRUCT(LinkedLibrary, (),
+                      (name, needed_by, picked, others, missing_versions, missing_symbols,
+                       other_with_versions))
+
+/// What the loader would do with a file: its CUDA libraries, and any other that is at fault.
+struct Linkage {
+  std::vector<LinkedLibrary> libraries;
+  Strings unlinked_driver_calls;  ///< Driver functions that it calls, although nothing in it links
+                                  ///< to the driver.
+  bool path_ignored = false;      ///< Python on Windows does not search PATH for a module's DLLs.
+};
+BOOST_DESCRIBE_STRUCT(Linkage, (), (libraries, unlinked_driver_calls, path_ignored))
+
+}  // namespace doctor

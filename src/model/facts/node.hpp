@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/facts/driver.hpp"
+
+namespace doctor {
+
+BOOST_DEFINE_ENUM_CLASS(StressStep, device_copy, host_copy, tensor, memory, fp32, fp64, peer_copy,
+                        burn)
+
+struct StressResult {
+  StressStep step = StressStep::device_copy;
+  std::optional<CallFailure> failure;
+  std::string skipped;  ///< Why this GPU can't do the step.
+  double rate = 0;      ///< GB/s or TFLOP/s; for a host copy, towards the device.
+  double rate_back = 0;
+  std::uint64_t bytes = 0;
+  std::uint64_t free_bytes = 0;
+  int peer = 0;
+  int sms_checked = 0;
+  std::uint64_t wrong = 0;
+  std::string first_wrong;          ///< Where, in words.
+  std::vector<ManagedGpu> samples;  ///< Taken under load.
+
+  bool measured() const { return !failure && skipped.empty(); }
+};
+BOOST_DESCRIBE_STRUCT(StressResult, (),
+                      (step, failure, skipped, rate, rate_back, bytes, free_bytes, peer,
+                       sms_checked, wrong, first_wrong, samples))
+
+struct GpuStress {
+  int device = 0;
+  std::vector<StressResult> results;
+};
+BOOST_DESCRIBE_STRUCT(GpuStress, (), (device, results))
+
+struct StressRuns {
+  std::vector<GpuStress> gpus;
+  Strings new_log_lines;  ///< What the kernel logged about GPUs meanwhile.
+  bool interrupted = false;
+};
+BOOST_DESCRIBE_STRUCT(StressRuns, (), (gpus, new_log_lines, interrupted))
+
+}  // namespace doctor

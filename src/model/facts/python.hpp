@@ -1,0 +1,103 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/facts/failure.hpp"
+#include "model/facts/linkage.hpp"
+#include "util/gpu_code.hpp"
+
+namespace doctor {
+
+struct Interpreter {
+  std::string path;
+  BinaryKind kind;
+  ProgramResult query;
+  Version version;
+  std::string prefix;
+  std::string extension_suffix;  ///< ".cpython-312-x86_64-linux-gnu.so"
+  Strings module_folders;
+  bool has_headers = false;
+  bool conda = false;
+  bool made_by_uv = false;
+
+  std::string executable;  ///< Behind any shim.
+};
+BOOST_DESCRIBE_STRUCT(Interpreter, (),
+                      (path, kind, query, version, prefix, extension_suffix, module_folders,
+                       has_headers, conda, made_by_uv))
+
+struct Distribution {
+  std::string name;  ///< In lower case, with '-' between words.
+  std::string version;
+  std::string folder;
+  std::string installer;
+};
+BOOST_DESCRIBE_STRUCT(Distribution, (), (name, version, folder, installer))
+
+BOOST_DEFINE_ENUM_CLASS(Framework, torch, cupy, jax, tensorflow, onnxruntime, numba, triton, pycuda)
+
+/// A compiled module that calls into torch, and is therefore tied to one release of it.
+struct TorchExtension {
+  std::string path;
+  bool cached = false;
+  Strings missing_symbols;
+};
+BOOST_DESCRIBE_STRUCT(TorchExtension, (), (path, cached, missing_symbols))
+
+struct GpuPackage {
+  Framework framework = Framework::torch;
+  Distribution distribution;
+  bool gpu_build = true;
+  std::optional<Version> cuda;  ///< Where only the major version is known, the minor is 0.
+  std::string extension;        ///< Its main compiled module.
+  BinaryKind extension_kind;
+  Linkage linkage;
+  std::string code_file;
+  GpuCode code;
+  Strings missing_modules;
+  Strings missing_files;
+  std::vector<TorchExtension> broken_extensions;
+  std::string cache_folder;
+  bool cache_writable = true;
+  Strings damaged_cache_files;
+};
+BOOST_DESCRIBE_STRUCT(GpuPackage, (),
+                      (framework, distribution, gpu_build, cuda, extension, extension_kind, linkage,
+                       code_file, code, missing_modules, missing_files, broken_extensions,
+                       cache_folder, cache_writable, damaged_cache_files))
+
+struct PythonPackages {
+  std::vector<Distribution> distributions;  ///< Only those that bear on the GPU.
+  std::vector<GpuPackage> gpu_packages;
+
+  const Distribution* named(std::string_view name) const {
+    for (const Distribution& distribution : distributions) {
+      if (distribution.name == name) return &distribution;
+    }
+    return nullptr;
+  }
+};
+BOOST_DESCRIBE_STRUCT(PythonPackages, (), (distributions, gpu_packages))
+
+struct ImportRun {
+  Framework framework = Framework::torch;
+  bool imported = false;
+  bool kernel_right = false;
+  bool kernel_wrong = false;
+  std::string error;   ///< The traceback.
+  std::string remark;  ///< What the package says of itself, or why no kernel was run.
+  Strings libraries;   ///< The CUDA libraries that it really loaded.
+  std::optional<CallFailure> loss;
+};
+BOOST_DESCRIBE_STRUCT(ImportRun, (),
+                      (framework, imported, kernel_right, kernel_wrong, error, remark, libraries,
+                       loss))
+
+struct PythonImports {
+  std::vector<ImportRun> runs;
+};
+BOOST_DESCRIBE_STRUCT(PythonImports, (), (runs))
+
+}  // namespace doctor

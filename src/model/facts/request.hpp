@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/facts/expectations.hpp"
+#include "util/reflect.hpp"
+#include "util/text.hpp"
+#include "util/text_kinds.hpp"
+
+namespace doctor {
+
+BOOST_DEFINE_ENUM_CLASS(Capability, run, build, python)
+
+/// What the caller asked for. It is saved with the facts, so that a report is judged again on the
+/// same terms.
+struct Request {
+  std::optional<std::vector<Capability>> need;
+  Keywords only;
+  Keywords skip;
+  bool quick = false;
+  std::string cuda_home;
+  std::string ccbin;
+  std::string python;
+  bool import_packages = false;
+  std::optional<Validation> validation;  ///< Only for `validate`.
+};
+BOOST_DESCRIBE_STRUCT(Request, (),
+                      (need, only, skip, quick, cuda_home, ccbin, python, import_packages,
+                       validation))
+
+}  // namespace doctor

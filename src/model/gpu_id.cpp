@@ -1,0 +1,27 @@
+#include "model/gpu_id.hpp"
+
+#include "util/format.hpp"
+#include "util/text.hpp"
+
+namespace doctor {
+
+GpuId::GpuId(std::string_view pci, std::optional<int> index) : pci_(lowercase(pci)), index_(index) {
+  const Strings parts = split(pci_, ':');
+  const auto domain = parts.size() == 3 ? leading_number(parts[0], 16) : std::nullopt;
+  if (!domain) return;
+  // NVML writes eight digits for the domain, and the kernel log leaves the function out.
+  pci_ = formatted("{:04x}:{}:{}{}", *domain, parts[1], parts[2], contains(pci, ".") ? "" : ".0");
+}
+
+GpuId GpuId::from_text(std::string_view text) {
+  return all_digits(text) ? GpuId("", leading_int(text)) : GpuId(text);
+}
+
+std::string GpuId::str() const { return pci_.empty() && index_ ? std::to_string(*index_) : pci_; }
+
+bool GpuId::is_same_gpu(const GpuId& other) const {
+  if (!pci_.empty() && !other.pci_.empty()) return pci_ == other.pci_;
+  return index_ && index_ == other.index_;
+}
+
+}  // namespace doctor

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+
+#include "util/observed.hpp"
+
+/// Sees to it that the doctor leaves no process and no file behind, however it ends.
+namespace doctor::os {
+
+/// Call first in main, before any thread exists.
+void guard_lifetime();
+
+/// A new private folder in `parent`, removed when the doctor ends.
+Observed<std::string> make_scratch_folder(const std::string& parent);
+
+void remove_at_exit(const std::string& path);
+
+/// From now on the first Ctrl-C only makes `interrupted` true; a second ends the doctor.
+void defer_interrupt();
+bool interrupted();
+
+/// Cleans up and ends the process at once: a thread may be stuck in a file system that does not
+/// answer.
+[[noreturn]] void exit_now(int code);
+
+}  // namespace doctor::os

@@ -1,0 +1,171 @@
+#include "os/posix/janitor.hpp"
+
+#include <fcntl.h>
+#include <ftw.h>
+#include <malloc.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <atomic>
+#include <climits>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <random>
+#include <set>
+
+#include "os/lifetime.hpp"
+#include "os/posix/descriptor.hpp"
+#include "util/format.hpp"
+#include "util/path.hpp"
+
+namespace doctor::os {
+namespace {
+
+constexpr char order_watch = '+';
+constexpr char order_forget = '-';
+constexpr char order_remove = 'r';
+constexpr int cleanup_patience_ms = 300;
+
+int janitor_socket = -1;
+std::atomic<bool> ending_by_signal{false};
+std::atomic<bool> interrupt_deferred{false};
+std::atomic<bool> interrupt_came{false};
+
+bool send_order(const char* bytes, std::size_t size) {
+  return janitor_socket < 0 || ::send(janitor_socket, bytes, size, MSG_NOSIGNAL) >= 0;
+}
+
+bool send_group_order(char order, pid_t group) {
+  std::array<char, 1 + sizeof group> message{order};
+  std::memcpy(&message[1], &group, sizeof group);
+  return send_order(message.data(), message.size());
+}
+
+void remove_tree(const std::string& root) {
+  const auto remove_one = [](const char* path, const struct stat*, int, FTW*) {
+    static_cast<void>(std::remove(path));
+    return 0;
+  };
+  // A child that is still dying can add a file while the folder is emptied.
+  for (int attempt = 0; attempt < 20 && ::access(root.c_str(), F_OK) == 0; ++attempt) {
+    if (attempt > 0) ::poll(nullptr, 0, 10);
+    ::nftw(root.c_str(), remove_one, 16, FTW_DEPTH | FTW_PHYS);
+  }
+}
+
+[[noreturn]] void run_janitor(int socket) {
+  ::setsid();
+  ::prctl(PR_SET_NAME, "doctor-janitor");
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT})
+    static_cast<void>(std::signal(signal, SIG_IGN));
+  for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) ::close(fd);
+  std::set<pid_t> groups;
+  Strings paths;
+  std::array<char, PATH_MAX + 1> message{};
+  for (ssize_t size = 0; (size = ::recv(socket, message.data(), message.size(), 0)) != 0;) {
+    if (size < 0 && errno == EINTR) continue;
+    if (size < 0) break;
+    pid_t group = 0;
+    std::memcpy(&group, &message[1], sizeof group);
+    if (message[0] == order_watch) groups.insert(group);
+    if (message[0] == order_forget) groups.erase(group);
+    if (message[0] == order_remove)
+      paths.emplace_back(&message[1], static_cast<std::size_t>(size - 1));
+  }
+  for (const pid_t group : groups) ::kill(-group, SIGKILL);
+  for (const std::string& path : paths) remove_tree(path);
+  ::_exit(0);
+}
+
+// Uses only calls that are safe in a signal handler.
+void dismiss_janitor() {
+  if (janitor_socket < 0) return;
+  ::shutdown(janitor_socket, SHUT_WR);
+  pollfd closed{janitor_socket, POLLIN, 0};
+  ::poll(&closed, 1, cleanup_patience_ms);
+  for (int waited_ms = 0; waited_ms < 100;) {
+    const pid_t reaped = ::waitpid(-1, nullptr, WNOHANG);
+    if (reaped < 0) break;
+    if (reaped == 0) waited_ms += 1 + ::poll(nullptr, 0, 1);
+  }
+}
+
+extern "C" void end_by_signal(int signal) {
+  if (signal == SIGINT && interrupt_deferred && !interrupt_came.exchange(true)) return;
+  ending_by_signal = true;
+  dismiss_janitor();
+  static_cast<void>(std::signal(signal, SIG_DFL));
+  static_cast<void>(std::raise(signal));
+}
+
+}  // namespace
+
+bool janitor::watch_group(pid_t group) { return send_group_order(order_watch, group); }
+void janitor::forget_group(pid_t group) { send_group_order(order_forget, group); }
+
+std::string janitor::watched_path(const std::string& folder, const std::string& prefix) {
+  std::random_device random;
+  std::string path = path::join(folder, formatted("{}{:08x}{:08x}", prefix, random(), random()));
+  remove_at_exit(path);
+  halt_if_ending();
+  return path;
+}
+
+void janitor::halt_if_ending() {
+  while (ending_by_signal) ::pause();
+}
+
+void guard_lifetime() {
+  // A closed standard stream would hand its number to the next file that is opened.
+  for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(fd, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);
+  }
+  // One arena for each thread would reserve gigabytes, and the doctor must work under `ulimit -v`.
+  ::mallopt(M_ARENA_MAX, 1);
+  for (const int signal : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(signal, SIG_IGN));
+  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
+  // A killed compiler's children come to the doctor, which reaps them; a container's init may not.
+  ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+
+  std::array<int, 2> sockets{};
+  if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets.data()) != 0) return;
+  const pid_t pid = ::fork();
+  ::close(sockets[pid == 0 ? 0 : 1]);
+  if (pid == 0) run_janitor(sockets[1]);
+  if (pid < 0) return;
+  janitor_socket = sockets[0];
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    if (std::signal(signal, end_by_signal) == SIG_IGN)
+      static_cast<void>(std::signal(signal, SIG_IGN));
+  }
+}
+
+Observed<std::string> make_scratch_folder(const std::string& parent) {
+  std::string folder = janitor::watched_path(parent, "cuda-doctor-");
+  if (::mkdir(folder.c_str(), 0700) != 0) return Missing{Reason::failed, error_text()};
+  return folder;
+}
+
+void remove_at_exit(const std::string& path) {
+  const std::string message = order_remove + path;
+  if (message.size() <= PATH_MAX) send_order(message.data(), message.size());
+}
+
+void defer_interrupt() { interrupt_deferred = true; }
+bool interrupted() { return interrupt_came; }
+
+void exit_now(int code) {
+  janitor::halt_if_ending();
+  // Whoever reads the report need not wait for a thread that the kernel holds.
+  ::close(STDOUT_FILENO);
+  ::close(STDERR_FILENO);
+  dismiss_janitor();
+  ::_exit(code);
+}
+
+}  // namespace doctor::os

@@ -1,0 +1,20 @@
+#include "os/library.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+namespace doctor::os {
+
+Observed<Library> Library::load(const std::string& name_or_path) {
+  if (void* handle = ::dlopen(name_or_path.c_str(), RTLD_LAZY | RTLD_LOCAL)) return Library(handle);
+  return Missing{Reason::failed, ::dlerror()};
+}
+
+void* Library::symbol(const char* name) const { return ::dlsym(handle_, name); }
+
+std::string Library::path() const {
+  link_map* map = nullptr;
+  return ::dlinfo(handle_, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : "";
+}
+
+}  // namespace doctor::os

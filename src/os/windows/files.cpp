@@ -1,0 +1,144 @@
+#include "os/files.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "os/windows/win32.hpp"
+#include "util/path.hpp"
+
+namespace doctor::os {
+namespace {
+
+std::uint64_t joined(DWORD high, DWORD low) { return (std::uint64_t{high} << 32) | low; }
+
+FileType type_of(DWORD attributes) {
+  return (attributes & FILE_ATTRIBUTE_DIRECTORY) != 0 ? FileType::folder : FileType::regular;
+}
+
+class WindowsFiles final : public Files {
+ public:
+  Observed<FileInfo> info(const std::string& path) const override {
+    if (starts_with_any(path, {R"(\\.\)", "//./"})) return FileInfo{FileType::device};
+    const Handle file = open_existing(path, 0);
+    if (!file) {
+      const DWORD error = ::GetLastError();
+      // The Store's programs, Python among them, are aliases that can be started but not opened.
+      if (error == ERROR_CANT_ACCESS_FILE) return FileInfo{FileType::regular};
+      return why_not(error);
+    }
+    BY_HANDLE_FILE_INFORMATION status{};
+    if (::GetFileType(file.get()) != FILE_TYPE_DISK ||
+        ::GetFileInformationByHandle(file.get(), &status) == 0)
+      return FileInfo{FileType::device};
+    return FileInfo{
+        type_of(status.dwFileAttributes),
+        joined(status.nFileSizeHigh, status.nFileSizeLow),
+        {status.dwVolumeSerialNumber, joined(status.nFileIndexHigh, status.nFileIndexLow)}};
+  }
+
+  Observed<std::string> read(const std::string& path, std::size_t limit) const override {
+    Missing why;
+    const Handle file = open_regular(path, why);
+    if (!file) return why;
+    std::string bytes;
+    std::array<char, 16384> buffer{};
+    for (DWORD count = 1; count != 0 && bytes.size() < limit; bytes.append(buffer.data(), count)) {
+      const auto wanted = static_cast<DWORD>(std::min(buffer.size(), limit - bytes.size()));
+      if (::ReadFile(file.get(), buffer.data(), wanted, &count, nullptr) == 0) return why_not();
+    }
+    return bytes;
+  }
+
+  Observed<MappedFile> map(const std::string& path) const override {
+    Missing why;
+    const Handle file = open_regular(path, why);
+    if (!file) return why;
+    LARGE_INTEGER size{};
+    if (::GetFileSizeEx(file.get(), &size) == 0 || size.QuadPart == 0) return MappedFile{};
+    const Handle mapping(::CreateFileMappingW(file.get(), nullptr, PAGE_READONLY, 0, 0, nullptr));
+    void* address = mapping ? ::MapViewOfFile(mapping.get(), FILE_MAP_READ, 0, 0, 0) : nullptr;
+    if (address == nullptr) return why_not();
+    return MappedFile{
+        {static_cast<const char*>(address), static_cast<std::size_t>(size.QuadPart)},
+        [](std::string_view part) { return std::string(part); },
+        std::shared_ptr<void>(address, [](void* start) { ::UnmapViewOfFile(start); })};
+  }
+
+  Observed<std::vector<FolderEntry>> list(const std::string& folder) const override {
+    if (folder.empty()) return why_not(ERROR_PATH_NOT_FOUND);
+    WIN32_FIND_DATAW entry{};
+    HANDLE search = ::FindFirstFileW(native_path(path::join(folder, "*")).c_str(), &entry);
+    if (search == INVALID_HANDLE_VALUE) return why_not();
+    std::vector<FolderEntry> entries;
+    do {
+      std::string name = narrow(entry.cFileName);
+      const bool link = (entry.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0 &&
+                        IsReparseTagNameSurrogate(entry.dwReserved0) != 0;
+      if (name != "." && name != "..")
+        entries.push_back(
+            {std::move(name), link ? FileType::link : type_of(entry.dwFileAttributes)});
+    } while (::FindNextFileW(search, &entry) != 0);
+    ::FindClose(search);
+    std::sort(entries.begin(), entries.end(),
+              [](const auto& a, const auto& b) { return a.name < b.name; });
+    return entries;
+  }
+
+  Observed<std::string> link_target(const std::string&) const override {
+    return Missing{Reason::not_applicable, "links are only followed here"};
+  }
+
+  std::string real_path(const std::string& path) const override {
+    const Handle file = open_existing(path, 0);
+    std::wstring real(4096, L'\0');
+    const DWORD length = file ? ::GetFinalPathNameByHandleW(file.get(), real.data(),
+                                                            static_cast<DWORD>(real.size()), 0)
+                              : 0;
+    if (length == 0 || length >= real.size()) return path;
+    const std::string text = narrow({real.data(), length});
+    if (text.starts_with(R"(\\?\UNC\)")) return "\\" + text.substr(7);
+    return text.starts_with(R"(\\?\)") ? text.substr(4) : text;
+  }
+
+  Permission permission(const std::string& path, Access access) const override {
+    // Starting a program is the only test of that.
+    if (access == Access::execute) return exists(path) ? Permission::granted : Permission::absent;
+    if (open_existing(path, access == Access::read ? FILE_READ_DATA : FILE_WRITE_DATA))
+      return Permission::granted;
+    switch (::GetLastError()) {
+      case ERROR_ACCESS_DENIED: return Permission::denied;
+      case ERROR_WRITE_PROTECT: return Permission::read_only;
+      case ERROR_SHARING_VIOLATION: return Permission::granted;
+      default: return Permission::absent;
+    }
+  }
+
+  Observed<Volume> volume(const std::string& path) const override {
+    ULARGE_INTEGER available{};
+    ULARGE_INTEGER total{};
+    if (::GetDiskFreeSpaceExW(native_path(path).c_str(), &available, &total, nullptr) == 0)
+      return why_not();
+    return Volume{total.QuadPart, available.QuadPart};
+  }
+
+ private:
+  Handle open_regular(const std::string& path, Missing& why) const {
+    const auto found = info(path);
+    if (!found || found->type != FileType::regular) {
+      why = found ? Missing{Reason::failed, "not a regular file"} : found.why();
+      return Handle();
+    }
+    Handle file = open_existing(path, GENERIC_READ);
+    if (!file) why = why_not();
+    return file;
+  }
+};
+
+}  // namespace
+
+const Files& real_files() {
+  static const WindowsFiles files;
+  return files;
+}
+
+}  // namespace doctor::os

@@ -1,0 +1,116 @@
+#include <cmath>
+#include <set>
+
+#include "output/fleet.hpp"
+#include "output/markup.hpp"
+
+namespace doctor::output {
+namespace {
+
+constexpr std::string_view page_head = R"(<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>cuda-doctor: fleet</title><style>
+body{font:15px/1.4 system-ui,sans-serif;margin:1.5em auto;max-width:1100px;padding:0 1em 14em;color:#1b1f23}
+pre{background:#f4f5f7;padding:1em;overflow:auto}
+.map{display:flex;flex-wrap:wrap;gap:3px}.map a,.key{padding:.3em .6em;color:#000;text-decoration:none}
+.dense{gap:1px}.dense a{width:9px;height:9px;padding:0;font-size:0}
+.healthy{background:#bfe3c6}.warnings{background:#f5b800}.incomplete{background:#7fb2f0}
+.broken{background:#c62828;color:#fff!important}.silent{background:#333;color:#fff!important}
+svg{width:520px;max-width:100%}svg text{font-size:12px}rect{fill:#5b7fa6}circle{fill:#c62828}
+section{display:none}section:target{display:block;position:fixed;left:0;right:0;bottom:0;max-height:40%;overflow:auto;
+background:#fff;border-top:2px solid;padding:0 2em 1em}
+</style></head><body>
+)";
+
+// A histogram, which stays small for any fleet, with a dot for each outlier that leads to its node.
+std::string plot(const std::vector<NodeDigest>& nodes, std::string_view model, std::size_t rate) {
+  constexpr int width = 480;
+  constexpr int bar = 6;
+  std::vector<std::pair<double, std::size_t>> outliers;
+  std::vector<double> values;
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    for (const GpuDigest& gpu : nodes[i].gpus) {
+      if (gpu.model != model || !(gpu.rates.at(rate) > 0)) continue;
+      values.push_back(gpu.rates.at(rate));
+      if (gpu.outlier.at(rate)) outliers.emplace_back(values.back(), i);
+    }
+  }
+  if (values.empty()) return {};
+  const double low = 0.98 * std::ranges::min(values);
+  const double high = std::ranges::max(values);
+  const auto x_of = [&](double value) {
+    return std::clamp(static_cast<int>((value - low) / (high - low) * width), 0, width - 1);
+  };
+  std::array<int, width / bar> bins{};
+  for (const double value : values) ++bins.at(static_cast<std::size_t>(x_of(value) / bar));
+  std::string svg =
+      formatted(R"(<svg viewBox="0 0 520 160" role="img"><text x="20" y="14">{}: {} ({})</text>)",
+                markup_text(model), compared_rates.at(rate).label, counted(values.size(), "GPU"));
+  for (std::size_t bin = 0; bin < bins.size(); ++bin) {
+    const int height = bins.at(bin) == 0 ? 0 : 2 + 90 * bins.at(bin) / std::ranges::max(bins);
+    if (height > 0)
+      svg += formatted(R"(<rect x="{}" y="{}" width="5" height="{}"/>)", 20 + bin * bar,
+                       120 - height, height);
+  }
+  for (const auto& [value, node] : outliers) {
+    svg += formatted(
+        R"(<a href="#n{}"><circle cx="{}" cy="129" r="5"><title>{}: {:.0f}</title></circle></a>)",
+        node, 20 + x_of(value), markup_text(nodes[node].host), value);
+  }
+  return svg +
+         formatted(
+             R"(<text x="20" y="152">{:.0f}</text><text x="500" y="152" text-anchor="end">{:.0f}</text></svg>)",
+             low, high) +
+         "\n";
+}
+
+std::string node_panel(const NodeDigest& node, std::size_t number) {
+  std::string html = formatted(R"(<section id="n{}"><h3>{}: {} <a href="#none">close</a></h3>)",
+                               number, markup_text(node.host), node.verdict);
+  for (const NodeFault& fault : node.faults)
+    html += formatted("<p><b>{}</b> {}</p>", markup_text(fault.cause), markup_text(fault.summary));
+  Strings rates;
+  for (const GpuDigest& gpu : node.gpus) {
+    if (gpu.rates[0] > 0) rates.push_back(formatted("{:.0f}", gpu.rates[0]));
+  }
+  return html +
+         (rates.empty()
+              ? ""
+              : formatted("<p>By GPU, {}: {}</p>", compared_rates[0].label, join(rates, ", "))) +
+         "</section>\n";
+}
+
+}  // namespace
+
+std::string fleet_as_html(const Report& report, const FleetSummary& summary,
+                          const std::vector<NodeDigest>& nodes) {
+  constexpr std::size_t most_labelled = 200;
+  std::string html = formatted("{}<h1>{}, {}</h1>\n<p>", page_head, counted(nodes.size(), "node"),
+                               markup_text(report.created));
+  for (const NodeGroup& group : summary.verdicts)
+    html += formatted(R"(<span class="key {0}">{1}</span> )", group.what, count_of_verdict(group));
+  html += formatted("Click a node for its findings.</p>\n<div class=\"map{}\">",
+                    nodes.size() > most_labelled ? " dense" : "");
+  std::set<std::string_view> models;
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    html += formatted(R"(<a class="{0}" href="#n{1}" title="{2}: {0}">{3}</a>)", nodes[i].verdict,
+                      i, markup_text(nodes[i].host),
+                      nodes.size() > most_labelled ? "" : markup_text(nodes[i].host));
+    for (const GpuDigest& gpu : nodes[i].gpus) models.insert(gpu.model);
+  }
+  html +=
+      "</div>\n<h2>Rates</h2>\n<p>How many GPUs reach each rate. A red dot is an outlier.</p>\n";
+  for (const std::string_view model : models) {
+    for (std::size_t rate = 0; rate < compared_rates.size(); ++rate)
+      html += plot(nodes, model, rate);
+  }
+  html += "<h2>Findings</h2>\n<pre>";
+  for (const std::string& line : split(fleet_as_text(report, summary, {.verbose = true}), '\n'))
+    html += markup_text(line) + "\n";
+  html += "</pre>\n";
+  for (std::size_t i = 0; i < nodes.size(); ++i) html += node_panel(nodes[i], i);
+  return html + "</body></html>\n";
+}
+
+}  // namespace doctor::output

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "model/report.hpp"
+
+/// A node's report, by the conventions of each monitoring system.
+namespace doctor::output {
+
+std::string as_nagios(const Report& report);
+std::string as_npd(const Report& report);
+std::string as_prometheus(const Report& report);
+std::string as_junit(const Report& report);
+
+inline constexpr int nagios_unknown = 3;
+int nagios_exit_code(ReportStatus status, bool strict);
+
+}  // namespace doctor::output

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/report.hpp"
+
+namespace doctor::output {
+
+std::string report_to_json(const Report& report);
+std::string report_to_json_line(const Report& report);
+/// Throws InputError, naming the cause, for anything but a report of a schema that this version
+/// knows. A fact in a form that this version can't read is "not recorded".
+Report report_from_json(std::string_view text);
+
+}  // namespace doctor::output

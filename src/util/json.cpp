@@ -1,0 +1,66 @@
+#include "util/json.hpp"
+
+#include <array>
+
+namespace doctor {
+namespace {
+
+// Before parsing, because copying a deep tree is recursive. And an object keeps its keys in order,
+// so it takes quadratic time to fill. The parser's own callback is quadratic on long lists.
+void refuse_outsize_shape(std::string_view text) {
+  constexpr std::size_t deepest = 64;
+  constexpr int most_keys = 2000;
+  std::array<int, deepest + 2> keys{};
+  std::size_t depth = 0;
+  bool in_string = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (in_string) {
+      if (c == '\\') ++i;
+      in_string = c != '"';
+    } else if (c == '"') {
+      in_string = true;
+    } else if (c == ']' || c == '}') {
+      keys.at(depth) = 0;
+      if (depth > 0) --depth;
+    } else if (c == ':' && ++keys.at(depth) > most_keys) {
+      throw InputError(
+          formatted("an object in its JSON has more than the limit of {} fields", most_keys));
+    } else if ((c == '[' || c == '{') && ++depth > deepest) {
+      throw InputError(formatted("its JSON is nested deeper than the limit of {} levels", deepest));
+    }
+  }
+}
+
+}  // namespace
+
+Json parse_json(std::string_view text) {
+  refuse_outsize_shape(text);
+  try {
+    return Json::parse(text);
+  } catch (const Json::exception& error) {
+    const std::string_view what = after(error.what(), "] ");
+    if (contains_any(what, {"unexpected end of input", "missing closing quote"})) {
+      throw InputError("its JSON is cut short (truncated)");
+    }
+    throw InputError("it is not valid JSON: " + shortened(before(what, "; last read"), 200));
+  }
+}
+
+std::string json_text(const Json& json, bool indented) {
+  return json.dump(indented ? 2 : -1, ' ', true, Json::error_handler_t::replace);
+}
+
+Json with_strings(Json json, std::string (*rewrite)(std::string_view)) {
+  if (json.is_string()) return rewrite(json.get_ref<const std::string&>());
+  if (json.is_structured()) {
+    for (Json& element : json) element = with_strings(std::move(element), rewrite);
+  }
+  return json;
+}
+
+void expect_type(const Json& json, bool is_right, std::string_view wanted) {
+  if (!is_right) throw InputError(formatted("expected {}, found {}", wanted, json.type_name()));
+}
+
+}  // namespace doctor
