@@ -3,6 +3,7 @@
 #include <list>
 #include <map>
 
+#include "knowledge/causes.hpp"
 #include "util/lists.hpp"
 
 namespace doctor::engine {
@@ -153,10 +154,10 @@ Diagnosis diagnose(const Facts& facts, const CheckList& selected) {
         {std::string(check.id), verdict.status, verdict.summary, duration_of(check, facts)});
   }
   for (const RootCause* cause : causes) diagnosis.causes.push_back(*cause);
-  std::stable_sort(diagnosis.causes.begin(), diagnosis.causes.end(),
-                   [](const RootCause& a, const RootCause& b) {
-                     return enum_named<Cause>(a.finding.cause) < enum_named<Cause>(b.finding.cause);
-                   });
+  std::stable_sort(
+      diagnosis.causes.begin(), diagnosis.causes.end(), [](const RootCause& a, const RootCause& b) {
+        return knowledge::fix_order(a.finding.cause) < knowledge::fix_order(b.finding.cause);
+      });
   return diagnosis;
 }
 
