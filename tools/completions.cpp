@@ -1,6 +1,6 @@
 #include "checks/check.hpp"
 #include "commands/options.hpp"
-#include "model/cause.hpp"
+#include "knowledge/causes.hpp"
 #include "tools/pages.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
@@ -18,7 +18,7 @@ std::string check_ids() {
   return join(ids, " ");
 }
 
-std::string cause_ids() { return join(all_names_of<Cause>(), " "); }
+std::string cause_ids() { return join(knowledge::cause_ids(), " "); }
 
 /// What may follow the option. `checks` and `causes` are how the shell refers to those lists.
 std::string values_of(const commands::OptionUsage& option, std::string_view checks,

@@ -1,6 +1,6 @@
 #include "checks/check.hpp"
 #include "commands/options.hpp"
-#include "knowledge/causes/catalogue.hpp"
+#include "knowledge/causes.hpp"
 #include "tools/pages.hpp"
 #include "util/format.hpp"
 
@@ -58,14 +58,15 @@ It changes nothing on the machine and opens no network connection.
               "Something does not; for explain, a cause was named; for diff, the reports differ.") +
           roff_entry("2", "Wrong usage, or an input that can't be read.") +
           roff_entry("3", "No verdict could be reached.") + ".SH ENVIRONMENT\n" +
-          roff_entry("NO_COLOR", "Switches colour off.") + ".SH CHECKS\n";
+          roff_entry("NO_COLOR", "Switches colour off.") +
+          roff_entry("CUDA_DOCTOR_RULES", "The folder of site rules, where --rules names none.") +
+          ".SH CHECKS\n";
   for (const checks::Check& check : checks::all_checks())
     page += roff_entry(check.id, check.question);
   page +=
       ".SH CAUSES\n\\fBcuda\\-doctor explain \\-\\-cause\\fR \\fIID\\fR prints each one's page.\n";
-  for (const checks::CauseGroup& group : checks::cause_groups()) {
-    for (const checks::CausePage& cause : group.pages)
-      page += roff_entry(name_of(cause.cause), cause.title);
+  for (const knowledge::CauseChapter& group : knowledge::cause_chapters()) {
+    for (const ManualPage& cause : group.pages) page += roff_entry(cause.cause, cause.title);
   }
   return page;
 }
@@ -104,12 +105,13 @@ std::string causes_page() {
                      "\nThe remedies here hold on any machine; a report's own fixes fit the one at "
                      "hand. Their commands need "
                      "the hardware or\nthe installation that has the fault.\n";
-  for (const checks::CauseGroup& group : checks::cause_groups()) {
+  for (const knowledge::CauseChapter& group : knowledge::cause_chapters()) {
     page += formatted("\n## {}\n", group.title);
-    for (const checks::CausePage& cause : group.pages) {
+    for (const ManualPage& cause : group.pages) {
       page += formatted("\n### {}\n\n**{}**\n\n{}\n\n{}\n", cause.cause, markdown(cause.title),
                         markdown(cause.explanation), markdown(cause.remedy));
-      if (!cause.commands.empty()) page += formatted("\n```text\n{}\n```\n", cause.commands);
+      if (!cause.commands.empty())
+        page += formatted("\n```text\n{}\n```\n", join(cause.commands, "\n"));
     }
   }
   return page;

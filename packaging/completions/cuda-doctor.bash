@@ -19,6 +19,7 @@ _cuda_doctor_candidates() {
     check:--format) candidates="text json markdown" && return ;;
     check:-o | check:--output) candidates="" && return ;;
     check:--color) candidates="auto always never" && return ;;
+    check:--rules) candidates="" && return ;;
     env:--shell) candidates="bash zsh fish csh powershell cmd" && return ;;
     env:--need) candidates="run build python" && return ;;
     env:--only) candidates="$checks" && return ;;
@@ -28,6 +29,7 @@ _cuda_doctor_candidates() {
     env:--python) candidates="" && return ;;
     env:--timeout) candidates="" && return ;;
     env:--color) candidates="auto always never" && return ;;
+    env:--rules) candidates="" && return ;;
     explain:--need) candidates="run build python" && return ;;
     explain:--only) candidates="$checks" && return ;;
     explain:--skip) candidates="$checks" && return ;;
@@ -39,14 +41,17 @@ _cuda_doctor_candidates() {
     explain:--format) candidates="text json markdown" && return ;;
     explain:-o | explain:--output) candidates="" && return ;;
     explain:--color) candidates="auto always never" && return ;;
+    explain:--rules) candidates="" && return ;;
     inspect:--arch) candidates="" && return ;;
     inspect:--timeout) candidates="" && return ;;
     inspect:--format) candidates="text json markdown" && return ;;
     inspect:-o | inspect:--output) candidates="" && return ;;
     inspect:--color) candidates="auto always never" && return ;;
+    inspect:--rules) candidates="" && return ;;
     show:--format) candidates="text json markdown" && return ;;
     show:-o | show:--output) candidates="" && return ;;
     show:--color) candidates="auto always never" && return ;;
+    show:--rules) candidates="" && return ;;
     diff:--format) candidates="text json markdown" && return ;;
     diff:-o | diff:--output) candidates="" && return ;;
     diff:--color) candidates="auto always never" && return ;;
@@ -61,6 +66,7 @@ _cuda_doctor_candidates() {
     validate:--format) candidates="text json markdown nagios npd prometheus junit" && return ;;
     validate:-o | validate:--output) candidates="" && return ;;
     validate:--color) candidates="auto always never" && return ;;
+    validate:--rules) candidates="" && return ;;
     run:--via) candidates="slurm clush local" && return ;;
     run:-w | run:--nodes) candidates="" && return ;;
     run:-p | run:--partition) candidates="" && return ;;
@@ -75,36 +81,39 @@ _cuda_doctor_candidates() {
     run:--format) candidates="text json markdown html csv" && return ;;
     run:-o | run:--output) candidates="" && return ;;
     run:--color) candidates="auto always never" && return ;;
+    run:--rules) candidates="" && return ;;
     summarize:-w | summarize:--nodes | summarize:--expect) candidates="" && return ;;
     summarize:--format) candidates="text json markdown html csv" && return ;;
     summarize:-o | summarize:--output) candidates="" && return ;;
     summarize:--color) candidates="auto always never" && return ;;
+    summarize:--rules) candidates="" && return ;;
     list:--format) candidates="text json markdown" && return ;;
     list:-o | list:--output) candidates="" && return ;;
     list:--color) candidates="auto always never" && return ;;
+    list:--rules) candidates="" && return ;;
   esac
   case $command:$1 in
-    check:-*) candidates="--help --need --quick --only --skip --cuda-home --ccbin --python --import --timeout --strict --format --json -o --output --no-redact -v --verbose -q --quiet --color" ;;
+    check:-*) candidates="--help --need --quick --only --skip --cuda-home --ccbin --python --import --timeout --strict --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
     check:*) candidates="check env explain inspect show diff validate fleet list" ;;
-    env:-*) candidates="--help --shell --need --quick --only --skip --cuda-home --ccbin --python --import --timeout -v --verbose -q --quiet --color" ;;
+    env:-*) candidates="--help --shell --need --quick --only --skip --cuda-home --ccbin --python --import --timeout -v --verbose -q --quiet --color --rules" ;;
     env:*) candidates="" ;;
-    explain:-*) candidates="--help --offline --need --quick --only --skip --cuda-home --ccbin --python --import --timeout --cause --format --json -o --output --no-redact -v --verbose -q --quiet --color" ;;
+    explain:-*) candidates="--help --offline --need --quick --only --skip --cuda-home --ccbin --python --import --timeout --cause --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
     explain:*) candidates="" ;;
-    inspect:-*) candidates="--help --arch --timeout --strict --format --json -o --output --no-redact -v --verbose -q --quiet --color" ;;
+    inspect:-*) candidates="--help --arch --timeout --strict --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
     inspect:*) candidates="" ;;
-    show:-*) candidates="--help --rejudge --format --json -o --output --no-redact -v --verbose -q --quiet --color" ;;
+    show:-*) candidates="--help --rejudge --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
     show:*) candidates="" ;;
     diff:-*) candidates="--help --format --json -o --output --no-redact -v --verbose -q --quiet --color" ;;
     diff:*) candidates="" ;;
-    validate:-*) candidates="--help --level --duration --expect-gpus --config --baseline --only --skip --timeout --strict --redact --format --json -o --output --no-redact -v --verbose -q --quiet --color" ;;
+    validate:-*) candidates="--help --level --duration --expect-gpus --config --baseline --only --skip --timeout --strict --redact --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
     validate:*) candidates="" ;;
     fleet:-*) candidates="--help" ;;
     fleet:*) candidates="run summarize" ;;
-    run:-*) candidates="--help --via -w --nodes -p --partition --reservation --level --duration --broadcast --remote --reports --resume --fanout --engine-option --timeout --strict --redact --format --json -o --output --no-redact -v --verbose -q --quiet --color" ;;
+    run:-*) candidates="--help --via -w --nodes -p --partition --reservation --level --duration --broadcast --remote --reports --resume --fanout --engine-option --timeout --strict --redact --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
     run:*) candidates="" ;;
-    summarize:-*) candidates="--help -w --nodes --expect --strict --redact --format --json -o --output --no-redact -v --verbose -q --quiet --color" ;;
+    summarize:-*) candidates="--help -w --nodes --expect --strict --redact --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
     summarize:*) candidates="" ;;
-    list:-*) candidates="--help --format --json -o --output --no-redact -v --verbose -q --quiet --color" ;;
+    list:-*) candidates="--help --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
     list:*) candidates="checks causes" ;;
   esac
 }

@@ -2,6 +2,7 @@
 #include "commands/output.hpp"
 #include "engine/examination.hpp"
 #include "engine/selection.hpp"
+#include "knowledge/causes.hpp"
 #include "os/environment.hpp"
 #include "os/files.hpp"
 #include "os/streams.hpp"
@@ -30,7 +31,8 @@ Report examine_machine(const Options& options) {
 }
 
 int run_check(const Options& options) {
-  const Report report = examine_machine(options);
+  Report report = examine_machine(options);
+  knowledge::put_site_fixes_first(report.findings);
   deliver(report, options);
   return exit_code_of(report.status, options.strict);
 }

@@ -1,5 +1,6 @@
 #include "commands/commands.hpp"
 #include "commands/output.hpp"
+#include "commands/site_rules.hpp"
 #include "os/lifetime.hpp"
 #include "os/streams.hpp"
 #include "util/error.hpp"
@@ -15,6 +16,7 @@ namespace {
 int dispatch(const Options& options) {
   // Better to learn this now than after the work is done.
   if (writes_to_file(options)) os::require_writable(options.output);
+  if (options.command != Command::diff) load_site_rules(options.rules);
   switch (options.command) {
     case Command::check: return run_check(options);
     case Command::env: return run_env(options);

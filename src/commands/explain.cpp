@@ -1,6 +1,6 @@
 #include "commands/commands.hpp"
 #include "commands/output.hpp"
-#include "knowledge/causes/catalogue.hpp"
+#include "knowledge/causes.hpp"
 #include "logs/confirmation.hpp"
 #include "os/streams.hpp"
 #include "util/error.hpp"
@@ -9,16 +9,13 @@ namespace doctor::commands {
 namespace {
 
 int show_manual_page(const Options& options) {
-  const auto cause = enum_named<Cause>(options.cause);
-  if (!cause) {
+  Report report{.kind = ReportKind::explain};
+  report.manual = knowledge::manual_page(options.cause);
+  if (!report.manual) {
     throw InputError(
         formatted("there is no cause named '{}'{}\n'cuda-doctor list causes' shows them all",
-                  options.cause, suggestion(options.cause, all_names_of<Cause>())));
+                  options.cause, suggestion(options.cause, knowledge::cause_ids())));
   }
-  const checks::CausePage& page = *checks::page_of(*cause);
-  Report report{.kind = ReportKind::explain};
-  report.manual = ManualPage{options.cause, std::string(page.title), std::string(page.explanation),
-                             std::string(page.remedy), split(page.commands, '\n')};
   stamp(report);
   deliver(report, options);
   return exit_ok;
@@ -58,6 +55,7 @@ int run_explain(const Options& options) {
   Report report = !options.offline && logs::machine_can_decide(explanation)
                       ? logs::report_against(explanation, examine_machine(options))
                       : logs::report_of(explanation);
+  knowledge::put_site_fixes_first(report.findings);
   stamp(report);
   deliver(report, options);
   return exit_code_of(report.status, options.strict);

@@ -2,6 +2,7 @@
 #include "commands/output.hpp"
 #include "engine/examination.hpp"
 #include "engine/inspection.hpp"
+#include "knowledge/causes.hpp"
 #include "model/facts/all.hpp"
 #include "util/error.hpp"
 #include "util/lists.hpp"
@@ -43,6 +44,7 @@ int run_inspect(const Options& options) {
   for (const std::string& path : options.arguments)
     append(files, probes::examine_path(context, platform, path));
   Report report = engine::judge_files(files, targets, facts);
+  knowledge::put_site_fixes_first(report.findings);
   stamp(report);
   deliver(report, options);
   return exit_code_of(report.status, options.strict);

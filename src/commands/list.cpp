@@ -1,7 +1,7 @@
 #include "checks/check.hpp"
 #include "commands/commands.hpp"
 #include "commands/output.hpp"
-#include "knowledge/causes/catalogue.hpp"
+#include "knowledge/causes.hpp"
 
 namespace doctor::commands {
 
@@ -12,9 +12,8 @@ int run_list(const Options& options) {
     for (const checks::Check& check : checks::all_checks())
       entries.push_back({std::string(check.id), std::string(check.question)});
   } else {
-    for (const checks::CauseGroup& group : checks::cause_groups()) {
-      for (const checks::CausePage& page : group.pages)
-        entries.push_back({name_of(page.cause), std::string(page.title)});
+    for (const knowledge::CauseChapter& chapter : knowledge::cause_chapters()) {
+      for (const ManualPage& page : chapter.pages) entries.push_back({page.cause, page.title});
     }
   }
   stamp(report);

@@ -125,6 +125,8 @@ class Parser {
         ->expected(1)
         ->check(CLI::IsMember({"checks", "causes"}));
     add_output_options(list);
+
+    for (CLI::App* each : {&env, &explain, &inspect, &show, &validate, &list}) add_rules(*each);
   }
 
   const CLI::App& app() const { return app_; }
@@ -253,6 +255,7 @@ class Parser {
           "--redact", [this] { options_.redact = true; },
           "Number the nodes in place of naming them");
       add_output_options(*app, {"html", "csv"});
+      add_rules(*app);
     }
   }
 
@@ -274,6 +277,12 @@ class Parser {
     add_machine_options(app);
     app.add_flag("--strict", options_.strict, "Warnings fail too");
     add_output_options(app);
+    add_rules(app);
+  }
+
+  void add_rules(CLI::App& app) {
+    app.add_option("--rules", options_.rules, "A folder of your site's own causes and fixes")
+        ->type_name("DIR");
   }
 
   void refuse_leftovers(const CLI::App& chosen) {

@@ -35,6 +35,7 @@ struct Options {
   Request request;
   double timeout_seconds = 60;
   bool strict = false;
+  std::string rules;
 
   std::string format;
   std::string output;

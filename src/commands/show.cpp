@@ -2,6 +2,7 @@
 #include "commands/output.hpp"
 #include "commands/saved_report.hpp"
 #include "engine/assessment.hpp"
+#include "knowledge/causes.hpp"
 #include "model/facts/request.hpp"
 #include "output/redaction.hpp"
 #include "util/error.hpp"
@@ -16,6 +17,7 @@ Report judged_again(const Report& saved) {
         saved.kind));
   }
   Report report = engine::assess(saved.record);
+  knowledge::put_site_fixes_first(report.findings);
   report.created = saved.created;
   report.host = saved.host;
   report.duration_ms = saved.duration_ms;

@@ -6,6 +6,7 @@
 #include "commands/saved_report.hpp"
 #include "engine/examination.hpp"
 #include "engine/selection.hpp"
+#include "knowledge/causes.hpp"
 #include "os/files.hpp"
 #include "os/lifetime.hpp"
 #include "os/streams.hpp"
@@ -91,6 +92,7 @@ int run_validate(const Options& options) {
   }
   if (show_progress) os::write_errors("\x1b[K");
   Report report = running.get();
+  knowledge::put_site_fixes_first(report.findings);
   stamp(report);
   deliver(report, options);
   return format_of(options) == "nagios" ? output::nagios_exit_code(report.status, options.strict)

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <set>
 
-#include "knowledge/causes/catalogue.hpp"
+#include "knowledge/causes.hpp"
 #include "util/lists.hpp"
 #include "util/node_set.hpp"
 #include "util/shell.hpp"
@@ -146,8 +146,7 @@ void group_by_cause(const std::vector<NodeDigest>& nodes, Report& report, FleetS
     finding.as(key.first).summary =
         formatted("{} ({})", folded.nodes, counted(group.hosts.size(), "node"));
     finding.evidence = group.examples;
-    if (const auto cause = enum_named<Cause>(key.second))
-      finding.fix(Fix{std::string(checks::page_of(*cause)->remedy)});
+    if (const auto page = knowledge::manual_page(key.second)) finding.fix(Fix{page->remedy});
   }
   for (const auto& [cause, hosts] : to_drain) {
     summary.drain_commands.push_back(formatted("scontrol update NodeName={} State=DRAIN Reason={}",
