@@ -76,5 +76,5 @@ test_windows() {
   wineserver -p >/dev/null 2>&1 || true
   trap 'wineserver -k' EXIT
   with_fixed_addresses wine wineboot -i >/dev/null 2>&1
-  with_fixed_addresses ctest --test-dir "$1" --output-on-failure -j "$jobs" "${@:2}"
+  with_fixed_addresses "$root/scripts/ctest.sh" "$@"
 }

@@ -1,79 +1,61 @@
 doctor_headers(DOCTEST doctest/doctest.h doctest-dev)
+add_subdirectory(fakes)
 
-# A stand-in for a library, in fakes/<folder> of the build tree.
-function(doctor_fake target folder name source)
-  add_library(${target} SHARED fakes/${source})
-  set(folder ${CMAKE_CURRENT_BINARY_DIR}/fakes/${folder})
-  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${folder}
-                                             RUNTIME_OUTPUT_DIRECTORY ${folder})
-  if(WIN32)
-    set_target_properties(${target} PROPERTIES PREFIX "" WINDOWS_EXPORT_ALL_SYMBOLS ON)
-    target_link_libraries(${target} PRIVATE doctor_settings)
-  else()
-    set_target_properties(${target} PROPERTIES SOVERSION 1 VERSION 580.65.06)
-    target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion)
-  endif()
-  set_property(GLOBAL APPEND PROPERTY doctor_fakes ${target})
-endfunction()
-
-# These mirror checks/ and src/, and start no program but the doctor.
-set(pure_groups checks scenarios engine formats knowledge logs util)
-
+# Every folder here holds test cases, but for these.
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
+list(TRANSFORM folders REPLACE "/.*" "")
+list(REMOVE_DUPLICATES folders)
+list(REMOVE_ITEM folders fakes fuzz runner)
 if(WIN32)
-  doctor_fake(fake_driver driver nvcuda driver.cpp)
-  doctor_fake(fake_nvml driver nvml nvml.cpp)
-  doctor_fake(fake_boost boost boost_python312-vc143-mt-x64-1_84 windows/boost_python.cpp)
-  doctor_fake(fake_module module _driver windows/python_module.cpp)
-  target_link_libraries(fake_module PRIVATE fake_driver fake_boost)
-  add_executable(fake_tool fakes/windows/tool.cpp)
-  target_link_libraries(fake_tool PRIVATE doctor_foundation doctor_os doctor_settings)
-  target_link_options(fake_tool PRIVATE $<$<BOOL:${MINGW}>:-municode -s>)
-  set_property(GLOBAL APPEND PROPERTY doctor_fakes fake_tool)
-
-  doctor_objects(doctor_tests_pure ${pure_groups})
-  doctor_objects(doctor_tests_live support windows)
-  set(groups ${pure_groups} windows)
+  list(REMOVE_ITEM folders cli lab project)
+  set(live_folders support windows)
 else()
-  doctor_fake(fake_driver driver cuda driver.cpp)
-  doctor_fake(fake_nvml driver nvidia-ml nvml.cpp)
-  doctor_fake(fake_stub stubs cuda stub.cpp)
-  doctor_fake(fake_runtime runtime fake_cudart runtime.cpp)
-  target_link_libraries(fake_runtime PRIVATE ${CMAKE_DL_LIBS})
+  list(REMOVE_ITEM folders windows)
+  set(live_folders support cli lab)
+endif()
+# The rest mirror checks/ and src/, and start no program but the doctor.
+list(REMOVE_ITEM folders ${live_folders})
 
-  doctor_objects(doctor_tests_pure ${pure_groups} project)
-  doctor_objects(doctor_tests_live support cli lab)
-  set(groups ${pure_groups} project)
-  file(GLOB live_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cli/*_test.cpp lab/*_test.cpp)
+add_library(doctor_test_settings INTERFACE)
+target_link_libraries(doctor_test_settings INTERFACE doctor_settings)
+target_include_directories(doctor_test_settings INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_options(doctor_test_settings INTERFACE
+  # Tests wait on other programs; optimising them would only lengthen the build.
+  $<IF:$<CXX_COMPILER_ID:MSVC>,/Od,-O0>
+  # doctest includes <ciso646> there, which libstdc++ 15 warns of.
+  $<$<CXX_COMPILER_ID:Clang>:-Wno-cpp>)
+
+doctor_objects(doctor_tests_pure ${folders})
+doctor_objects(doctor_tests_live ${live_folders})
+add_library(doctor_tests_runner OBJECT runner/main.cpp)
+foreach(part pure live runner)
+  target_link_libraries(doctor_tests_${part} PRIVATE doctor_test_settings)
+endforeach()
+target_compile_definitions(doctor_tests_live PRIVATE
+  DOCTOR_SOURCE_DIR="${PROJECT_SOURCE_DIR}" DOCTOR_BUILD_DIR="${PROJECT_BINARY_DIR}")
+
+add_executable(doctor-tests)
+target_link_libraries(doctor-tests PRIVATE
+  doctor_tests_pure doctor_tests_live doctor_tests_runner ${layers} doctor_settings)
+get_property(fakes GLOBAL PROPERTY doctor_fakes)
+add_dependencies(doctor-tests cuda-doctor ${fakes})
+
+set(list_of_tests ${CMAKE_CURRENT_BINARY_DIR}/list-tests.cmake)
+file(GENERATE OUTPUT ${list_of_tests} CONTENT "
+set(program \"$<TARGET_FILE:doctor-tests>\")
+set(emulator \"${CMAKE_CROSSCOMPILING_EMULATOR}\")
+include(\"${PROJECT_SOURCE_DIR}/cmake/ListTests.cmake\")
+")
+set_property(DIRECTORY PROPERTY TEST_INCLUDE_FILES ${list_of_tests})
+
+if(NOT WIN32)
+  add_executable(sample-tests runner/samples.cpp)
+  target_link_libraries(sample-tests PRIVATE doctor_tests_runner doctor_test_settings)
+  add_dependencies(doctor-tests sample-tests)
 
   doctor_objects(doctor_manual ${PROJECT_SOURCE_DIR}/tools)
   add_executable(write-manual)
-  target_link_libraries(write-manual PRIVATE doctor_manual doctor_commands ${layers} doctor_settings)
+  target_link_libraries(write-manual PRIVATE
+    doctor_manual doctor_commands ${layers} doctor_settings)
   add_test(NAME manual COMMAND write-manual --check ${PROJECT_SOURCE_DIR})
 endif()
-
-set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_DEFINITIONS
-                            "DOCTOR_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";DOCTOR_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
-foreach(target doctor_tests_pure doctor_tests_live)
-  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
-  # Tests wait on other programs; optimising them would only lengthen the build.
-  target_compile_options(${target} PRIVATE $<IF:$<CXX_COMPILER_ID:MSVC>,/Od,-O0>)
-  # doctest includes <ciso646> there, which libstdc++ 15 warns of.
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-cpp>)
-endforeach()
-
-get_property(fakes GLOBAL PROPERTY doctor_fakes)
-add_executable(doctor-tests)
-target_link_libraries(doctor-tests PRIVATE doctor_tests_pure doctor_tests_live ${layers} doctor_settings)
-add_dependencies(doctor-tests cuda-doctor ${fakes})
-
-foreach(group ${groups})
-  add_test(NAME ${group} COMMAND doctor-tests --source-file=*/tests/${group}/*)
-  set_tests_properties(${group} PROPERTIES TIMEOUT 600)
-endforeach()
-foreach(file ${live_tests})
-  string(REGEX REPLACE "(.*)/(.*)_test.cpp" "\\1.\\2" name ${file})
-  add_test(NAME ${name} COMMAND doctor-tests --source-file=*/tests/${file})
-  # The slowest start first.
-  string(COMPARE EQUAL ${name} lab.toolkit slowest)
-  set_tests_properties(${name} PROPERTIES TIMEOUT 600 COST ${slowest})
-endforeach()

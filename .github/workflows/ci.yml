@@ -25,7 +25,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        commands: [lint, sanitize, windows, lab package test]
+        commands: [lint, lab sanitize, windows, lab package test]
     steps:
       - run: apt-get update && apt-get install -y --no-install-recommends git ca-certificates bzip2
       - uses: actions/checkout@v4
@@ -37,6 +37,8 @@ jobs:
           COMMANDS: ${{ matrix.commands }}
         run: |
           git config --global --add safe.directory "$PWD"
+          export DOCTOR_ALLOWED_SKIPS=$RUNNER_TEMP/allowed-skips
+          cat .ci/allowed-skips .github/allowed-skips >"$DOCTOR_ALLOWED_SKIPS"
           for command in $COMMANDS; do ./dev "$command"; done
       - if: contains(matrix.commands, 'package') && github.ref_type == 'tag'
         run: ./dev package aarch64

@@ -81,8 +81,8 @@ TEST_CASE("fatbins, DLLs and PTX") {
         "compute_100f");
 }
 
-TEST_CASE("no damage to a file gets past its reader as anything but a FormatError" *
-          doctest::skip(os::on_windows)) {
+TEST_CASE("no damage to a file gets past its reader as anything but a FormatError") {
+  if (os::on_windows) skip("needs Linux");
   const TempDir dir;
   const std::string library = build_path("tests/fakes/driver/libnvidia-ml.so.1");
   dir.file("k.fatbin", sample_fatbin());
@@ -116,7 +116,8 @@ TEST_CASE("no damage to a file gets past its reader as anything but a FormatErro
   }
 }
 
-TEST_CASE("the loader's cache is read as ldconfig reads it" * doctest::skip(os::on_windows)) {
+TEST_CASE("the loader's cache is read as ldconfig reads it") {
+  if (os::on_windows) skip("needs Linux");
   const std::string cache = file_text("/etc/ld.so.cache");
   const std::string listed = run_program({"/sbin/ldconfig", "-p"}).output;
   const auto libraries = formats::parse_loader_cache(cache);

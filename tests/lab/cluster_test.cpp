@@ -15,14 +15,13 @@ std::string groups_of(const Report& report) {
 }
 
 TEST_CASE("a real Slurm") {
-  if (program_path("srun").empty()) return;
+  program_path("srun");
   const Strings isolated{"/usr/bin/unshare", "--net",        "--pid",
                          "--fork",           "--kill-child", "--mount-proc"};
   Strings command = isolated;
   command.emplace_back("/bin/true");
   if (run_program(command).code != 0) {
-    MESSAGE("skipped: needs root, for namespaces of its own");
-    return;
+    skip("needs root, for namespaces of its own");
   }
   const TempDir dir;
   command = isolated;
@@ -42,7 +41,7 @@ TEST_CASE("a real Slurm") {
 }
 
 TEST_CASE("the real clush, and --resume") {
-  if (program_path("clush").empty()) return;
+  program_path("clush");
   const TempDir dir;
   // Stands in for ssh, whose last two arguments are the node and the command.
   dir.script("ssh", R"(while [ $# -gt 2 ]; do shift; done
@@ -81,7 +80,6 @@ exec sh -c "$2")");
 
 TEST_CASE("promtool accepts the metrics and the rules, and the real node exporter serves them") {
   const std::string tools = lab_path("prometheus/usr/bin");
-  if (tools.empty()) return;
   const TempDir dir;
   const std::string file = dir.path() + "/cuda-doctor.prom";
   CHECK(run_doctor({"validate", "--level", "standard", "-o", file},
@@ -108,7 +106,6 @@ TEST_CASE("promtool accepts the metrics and the rules, and the real node exporte
 
 TEST_CASE("the manifests fit Kubernetes' schema") {
   const std::string validator = lab_path("kubernetes/bin/kubernetes-validate");
-  if (validator.empty()) return;
   for (const std::string& name : words_of("job daemonset init-container")) {
     const Outcome outcome =
         run_program({validator, "--strict",
@@ -123,7 +120,6 @@ TEST_CASE("the manifests fit Kubernetes' schema") {
 
 TEST_CASE("in Chromium, markup stays text and a node's findings are a click away") {
   const std::string chromium = program_path("chromium");
-  if (chromium.empty()) return;
   const TempDir dir;
   dir.file(
       "a.json",

@@ -28,7 +28,6 @@ void expect_agreement(const std::string& cuobjdump, const std::string& file) {
 TEST_CASE("nvcc's output, of every kind and under each compression mode") {
   const std::string toolkit = real_toolkit();
   const std::string cuobjdump = lab_path("tools/bin/cuobjdump");
-  if (toolkit.empty() || cuobjdump.empty()) return;
   const TempDir dir;
   dir.file("k.cu",
            "__global__ void k(float* x) { *x *= 2; }\nint main() { k<<<1, 1>>>(nullptr); }\n");
@@ -86,17 +85,13 @@ TEST_CASE("the toolkit's own libraries support what the toolkit does") {
   const std::string toolkit = real_toolkit();
   for (const std::string& name : words_of("libcublasLt.so.13 libcusparse.so.12 libcufft.so.12")) {
     const std::string file = path::join(toolkit, "lib64/" + name);
-    if (toolkit.empty() || !os::real_files().exists(file)) {
-      MESSAGE("skipped: needs ", name);
-      continue;
-    }
+    if (!os::real_files().exists(file)) skip("needs the math libraries of CUDA 13");
     for (const std::string& arch : words_of("80 86 90 120"))
       CHECK_MESSAGE(inspected(file, arch).verdict == CodeVerdict::native, name, " on ", arch);
     CHECK(inspected(file, "70").verdict == CodeVerdict::none);
   }
   const std::string without_kernels = toolkit + "/lib64/libcufftw.so.12";
-  if (os::real_files().exists(without_kernels))
-    CHECK(inspected(without_kernels, "90").verdict == CodeVerdict::no_gpu_code);
+  CHECK(inspected(without_kernels, "90").verdict == CodeVerdict::no_gpu_code);
 }
 
 }  // namespace

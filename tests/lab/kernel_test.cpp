@@ -19,12 +19,7 @@ class PrivateMachine {
       tree.folder(folder);
     tree.file("kmsg", "");
     tree.file("os-release", "ID=ubuntu\n");
-  }
-
-  bool usable() const {
-    const bool works = !program_path("bwrap").empty() && run({"/bin/true"}).code == 0;
-    if (!works) MESSAGE("skipped: needs bubblewrap and user namespaces");
-    return works;
+    if (run({"/bin/true"}).code != 0) skip("needs bubblewrap and user namespaces");
   }
 
   void load_module(const std::string& version = "580.65.06") {
@@ -86,7 +81,6 @@ class PrivateMachine {
 
 TEST_CASE("faults on the kernel's side") {
   PrivateMachine m;
-  if (!m.usable()) return;
   SUBCASE("no driver") {
     m.variables.erase("LD_LIBRARY_PATH");
     m.expect("driver-not-installed", "sudo apt install nvidia-driver-580-open", [&] {
@@ -153,7 +147,6 @@ TEST_CASE("faults on the kernel's side") {
 TEST_CASE(
     "of eight GPUs on the bus, the slow, the hung, the failing and the missing one are named") {
   PrivateMachine m;
-  if (!m.usable()) return;
   m.load_module();
   for (int bus = 0x3c; bus <= 0x42; ++bus)
     m.tree.link(formatted("sys/bus/pci/devices/0000:{:02x}:00.0", bus), "0000:3b:00.0");
@@ -177,7 +170,6 @@ TEST_CASE("a real driver library with no module") {
   PrivateMachine m;
   const std::string driver = lab_path("driver-575/cuda-compat");
   const std::string toolkit = real_toolkit();
-  if (driver.empty() || toolkit.empty() || !m.usable()) return;
   m.variables = {{"LD_LIBRARY_PATH", driver}, {"PATH", toolkit + "/bin:/usr/bin:/bin"}};
   CHECK(faults(m.check()) == "kernel-module-not-loaded");
 
@@ -191,7 +183,6 @@ TEST_CASE("a real driver library with no module") {
 TEST_CASE("without a GPU there is one error, and building works") {
   PrivateMachine m;
   const std::string toolkit = real_toolkit();
-  if (toolkit.empty() || !m.usable()) return;
   run_program({"/bin/rm", "-r", m.tree.path() + "/" + m.gpu});
   m.variables = {{"PATH", toolkit + "/bin:/usr/bin:/bin"}};
   const Report report = m.check({});
@@ -201,17 +192,19 @@ TEST_CASE("without a GPU there is one error, and building works") {
 }
 
 TEST_CASE("a file system that stops answering costs the deadline, not the report") {
+  if (run_program({"/usr/bin/unshare", "-rm", "/bin/true"}).code != 0) {
+    skip("needs user namespaces");
+  }
   // A FUSE mount that no daemon serves.
   const TempDir dir;
   const std::string script =
-      "exec 9<>/dev/fuse && mount -i -t fuse -o fd=9,rootmode=40000,user_id=0,group_id=0 dead "
-      "\"$1\" || exit 77; PATH=$1/bin:$PATH \"$0\" --json --timeout 2";
+      "command exec 9<>/dev/fuse && mount -i -t fuse -o fd=9,rootmode=40000,user_id=0,group_id=0 "
+      "dead \"$1\" || exit 77; PATH=$1/bin:$PATH \"$0\" --json --timeout 2";
   const Outcome outcome = run_program(
       {"/usr/bin/unshare", "-rm", "/bin/sh", "-c", script, build_path("cuda-doctor"), dir.path()},
       fake_gpu());
-  if (outcome.output.empty() && outcome.code != -1) {
-    MESSAGE("skipped: needs FUSE and user namespaces");
-    return;
+  if (outcome.code == 77) {
+    skip("needs FUSE");
   }
   CHECK(outcome.code == 3);
   CHECK_CONTAINS(outcome.report().checks.at(0).summary, "did not answer for " + dir.path());

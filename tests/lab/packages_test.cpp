@@ -9,8 +9,8 @@ const std::string release = "cuda-doctor-" DOCTOR_VERSION;
 
 std::string packaged(const std::string& name) {
   const Strings found = os::real_files().matching(source_path("dist"), name);
-  if (found.empty()) MESSAGE("skipped: needs ", name, " from ./dev package");
-  return found.empty() ? "" : found.front();
+  if (found.empty()) skip("needs " + name + " from ./dev package");
+  return found.front();
 }
 
 std::string output_of(const std::string& code, const TempDir& dir) {
@@ -28,7 +28,6 @@ void check_runs_a_kernel(const std::string& program) {
 
 TEST_CASE("the doctor runs from each package") {
   const std::string stem = packaged(release + "-linux-x86_64");
-  if (stem.empty()) return;
   const TempDir dir;
   output_of(formatted("cd {} && sha256sum -c SHA256SUMS", path::parent(stem)), dir);
   output_of(formatted("mkdir tar && tar -xf {}.tar.gz -C tar --strip-components=1", stem), dir);
@@ -56,7 +55,6 @@ TEST_CASE("the portable program is small, and runs where there is nothing but gl
   const std::string program = packaged(release + "-linux-x86_64");
   const std::string sysroot = lab_path("portable-x86_64/x86_64-conda-linux-gnu/sysroot");
   const std::string bwrap = program_path("bwrap");
-  if (program.empty() || sysroot.empty() || bwrap.empty()) return;
   CHECK(os::real_files().info(program)->size < 6'000'000);
   const std::string dynamic = run_program({"/usr/bin/readelf", "-d", program}).output;
   CHECK_CONTAINS(dynamic, "libc.so.6");
@@ -65,8 +63,7 @@ TEST_CASE("the portable program is small, and runs where there is nothing but gl
                                        "--ro-bind", program, "/doctor", "--proc", "/proc", "--dev",
                                        "/dev", "--tmpfs", "/tmp", "/doctor", "--json"});
   if (contains(outcome.errors, "bwrap:")) {
-    MESSAGE("skipped: needs namespaces");
-    return;
+    skip("needs namespaces");
   }
   CHECK(outcome.report().record.facts.get<Platform>()->glibc == Version{2, 17});
   CHECK(faults(outcome.report()) == "no-gpu");

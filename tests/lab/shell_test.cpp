@@ -20,7 +20,6 @@ TEST_CASE("real shells read back any value as it was, and run nothing in it") {
   for (const std::string& program : words_of("bash zsh fish tcsh")) {
     const Shell shell = shell_of_program(program).value();
     const std::string path = program_path(program);
-    if (path.empty()) continue;
     for (const std::string& value : values) {
       INFO(program, ": ", value);
       const std::string file = dir.file(
@@ -40,7 +39,6 @@ TEST_CASE("real shells read back any value as it was, and run nothing in it") {
 
 TEST_CASE("PowerShell reads back any value and argument as it was") {
   const std::string pwsh = lab_path("powershell/bin/pwsh");
-  if (pwsh.empty()) return;
   const TempDir dir;
   std::string script;
   std::string expected;

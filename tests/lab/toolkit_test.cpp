@@ -16,7 +16,6 @@ void expect_fixed(const Variables& variables, const std::string& cause,
 
 TEST_CASE("the real nvcc and NVRTC build for a fake GPU, and all three kernels are compared") {
   const std::string toolkit = real_toolkit();
-  if (toolkit.empty()) return;
   const Report report = checked({}, fake_gpu_with(toolkit) + Variables{{"FAKE_DEVICES", "2"}});
   CHECK(report.status == ReportStatus::healthy);
   for (const char* check : {"kernel.run-ptx", "kernel.run-nvrtc", "kernel.run-nvcc"})
@@ -25,7 +24,6 @@ TEST_CASE("the real nvcc and NVRTC build for a fake GPU, and all three kernels a
 
 TEST_CASE("a driver that hangs does not hold up the compilers") {
   const std::string toolkit = real_toolkit();
-  if (toolkit.empty()) return;
   const Report report = checked({"--timeout", "15"},
                                 fake_gpu_with(toolkit) + Variables{{"FAKE_FAULT", "cuInit:hang"}});
   CHECK(faults(report) == "driver-hang");
@@ -35,7 +33,6 @@ TEST_CASE("a driver that hangs does not hold up the compilers") {
 
 TEST_CASE("settings that break a real toolkit") {
   const std::string toolkit = real_toolkit();
-  if (toolkit.empty()) return;
   const Variables healthy = fake_gpu_with(toolkit);
   expect_fixed(healthy + Variables{{"PATH", "/usr/bin:/bin"}}, "nvcc-not-found", toolkit + "/bin");
   expect_fixed(healthy + Variables{{"CUDA_HOME", toolkit + "/bin"}}, "cuda-home-invalid",
@@ -52,8 +49,7 @@ TEST_CASE("settings that break a real toolkit") {
 TEST_CASE("fixes that touch the same settings build on each other") {
   const std::string toolkit = real_toolkit();
   if (toolkit != "/usr/local/cuda" && !toolkit.starts_with("/usr/local/cuda-")) {
-    MESSAGE("skipped: needs a toolkit in /usr/local, where it is found without any setting");
-    return;
+    skip("needs a toolkit in /usr/local, where it is found without any setting");
   }
   Variables variables =
       fake_gpu_with(toolkit) + Variables{{"CUDA_HOME", "/none"}, {"PATH", "/usr/bin"}};
@@ -69,7 +65,6 @@ TEST_CASE("fixes that touch the same settings build on each other") {
 TEST_CASE("a gcc too new for its nvcc") {
   const std::string toolkit = lab_path("cuda-12.0");
   const std::string gcc = lab_path("gcc-14/bin/x86_64-conda-linux-gnu-g++");
-  if (toolkit.empty() || gcc.empty()) return;
   for (const std::string override : {"", "-allow-unsupported-compiler "}) {
     expect_fixed(fake_gpu_with(toolkit) +
                      Variables{{"NVCC_PREPEND_FLAGS", formatted("{}-ccbin={}", override, gcc)}},
@@ -80,7 +75,6 @@ TEST_CASE("a gcc too new for its nvcc") {
 TEST_CASE("the embedded PTX is what its source compiles to") {
   const std::string nvcc = lab_path("cuda-12.0/bin/nvcc");
   const std::string gcc = lab_path("cuda-12.0/bin/x86_64-conda-linux-gnu-g++");
-  if (nvcc.empty() || gcc.empty()) return;
   const TempDir dir;
   const Outcome made = run_program({source_path("scripts/kernels.sh"), nvcc, dir.path()});
   REQUIRE_MESSAGE(made.code == 0, made.errors);
@@ -95,7 +89,6 @@ TEST_CASE("the embedded PTX is what its source compiles to") {
 TEST_CASE("two real toolkits mixed") {
   const std::string older = lab_path("cuda-12.0");
   const std::string newer = real_toolkit();
-  if (older.empty() || newer.empty()) return;
   expect_fixed(fake_gpu_with(newer) + Variables{{"CUDA_HOME", older}}, "toolkit-mixed", older);
   expect_fixed(fake_gpu_with(newer) + Variables{{"NVCC_PREPEND_FLAGS",
                                                  "-I" + older + "/targets/x86_64-linux/include"}},
@@ -104,7 +97,6 @@ TEST_CASE("two real toolkits mixed") {
 
 TEST_CASE("a real toolkit with parts removed") {
   const std::string toolkit = lab_path("cuda-12.0");
-  if (toolkit.empty()) return;
   const TempDir dir;
   const std::string copy = dir.path() + "/cuda";
   // nvcc finds its parts from where it lies, so it alone must be a real copy.
@@ -129,7 +121,6 @@ TEST_CASE("a real toolkit with parts removed") {
 
 TEST_CASE("NVIDIA's real stub, under both of its names") {
   const std::string stub = lab_path("cuda-12.0/targets/x86_64-linux/lib/stubs/libcuda.so");
-  if (stub.empty()) return;
   for (const auto& [name, status] :
        {std::pair{"libcuda.so.1", ReportStatus::broken}, {"libcuda.so", ReportStatus::warnings}}) {
     const TempDir dir;

@@ -41,7 +41,6 @@ Outcome compile_against(const std::string& include_folder, const std::string& co
 
 TEST_CASE("the declared driver API and NVRTC match the real headers") {
   const std::string toolkit = real_toolkit();
-  if (toolkit.empty()) return;
   std::string code =
       "#include <cuda.h>\n#include <nvrtc.h>\n#include \"gpu/nvrtc.hpp\"\n#if CUDA_VERSION >= "
       "13000\n#define "
@@ -64,7 +63,6 @@ TEST_CASE("the declared driver API and NVRTC match the real headers") {
 
 TEST_CASE("the declared NVML matches the real header") {
   const std::string include = lab_path("tools/targets/x86_64-linux/include");
-  if (include.empty()) return;
   const Outcome outcome = compile_against(
       include,
       "#define NVML_NO_UNVERSIONED_FUNC_DEFS\n#include <nvml.h>\n#include \"gpu/nvml.hpp\"\n" +

@@ -24,9 +24,8 @@ std::string own_variable(const std::string& name) {
 }
 
 std::string present_or_skipped(const std::string& path, const std::string& what) {
-  if (!path.empty() && os::real_files().exists(path)) return path;
-  MESSAGE("skipped: needs ", what);
-  return {};
+  if (path.empty() || !os::real_files().exists(path)) skip("needs " + what);
+  return path;
 }
 
 std::string shell_words(const Strings& words) {
@@ -39,6 +38,14 @@ std::string shell_words(const Strings& words) {
 
 std::string whole_path(const std::string& path) {
   return os::on_windows && path.starts_with('/') ? "Z:" + replace_all(path, "/", "\\") : path;
+}
+
+std::string source_path(const std::string& relative) {
+  return whole_path(DOCTOR_SOURCE_DIR "/" + relative);
+}
+
+std::string build_path(const std::string& relative) {
+  return whole_path(DOCTOR_BUILD_DIR "/" + relative);
 }
 
 std::string doctor_path() { return build_path(os::program_file("cuda-doctor")); }

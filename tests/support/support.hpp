@@ -1,13 +1,12 @@
 #pragma once
 
-#include <doctest/doctest.h>
-
 #include <map>
 #include <ostream>
 #include <string>
 
 #include "model/facts/all.hpp"
 #include "model/report.hpp"
+#include "support/test_case.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/path.hpp"
@@ -30,7 +29,7 @@ std::string source_path(const std::string& relative);
 std::string build_path(const std::string& relative);
 std::string doctor_path();
 
-/// These give an empty path, and say that the test is skipped, where the thing is absent.
+/// These end the test case as skipped where the thing is absent.
 std::string shared_path(const std::string& relative);
 /// In the real packages that `./dev lab` installs.
 std::string lab_path(const std::string& relative);

@@ -67,7 +67,6 @@ TEST_CASE("NVIDIA's compatibility rules") {
 
 TEST_CASE("the table of toolkits agrees with its source") {
   const std::string table = shared_path("facts/toolkits.csv");
-  if (table.empty()) return;
   for (const std::string& line : split(trim(after(file_text(table), "\n")), '\n')) {
     const Strings cells = split(line, ',');
     const auto* release = knowledge::toolkit_release(Version::parse(cells.at(0)).value());

@@ -27,7 +27,6 @@ void check_needs_install(const WindowsMachine& machine, const std::string& cause
 }
 
 TEST_CASE("Windows: cl.exe installed, but off PATH") {
-  if (!WindowsMachine::available()) return;
   WindowsMachine machine;
   machine.install_toolkit();
   check_needs_install(machine, "host-compiler-missing",
@@ -38,7 +37,6 @@ TEST_CASE("Windows: cl.exe installed, but off PATH") {
 }
 
 TEST_CASE("Windows: a 64-bit Python with a 32-bit compiler") {
-  if (!WindowsMachine::available()) return;
   WindowsMachine machine;
   machine.install_toolkit();
   machine.put_on_path(path::parent(machine.program("Python/python.exe")));
@@ -53,7 +51,6 @@ TEST_CASE("Windows: a 64-bit Python with a 32-bit compiler") {
 }
 
 TEST_CASE("Windows: MinGW alone") {
-  if (!WindowsMachine::available()) return;
   WindowsMachine machine;
   machine.install_toolkit();
   machine.put_on_path(path::parent(machine.program("msys64/mingw64/bin/g++.exe")));
@@ -62,7 +59,6 @@ TEST_CASE("Windows: MinGW alone") {
 }
 
 TEST_CASE("Windows: a Visual Studio that is too new for the toolkit") {
-  if (!WindowsMachine::available()) return;
   WindowsMachine machine;
   machine.install_toolkit();
   const std::string cl = machine.install_studio("VS/18", "14.50", "x64");
@@ -78,7 +74,6 @@ TEST_CASE("Windows: a Visual Studio that is too new for the toolkit") {
 }
 
 TEST_CASE("Windows: no SDK, and a temporary folder that nvcc can't take") {
-  if (!WindowsMachine::available()) return;
   WindowsMachine machine;
   machine.install_toolkit();
   machine.put_on_path(machine.install_studio("VS/2022", "14.38", "x64"));
@@ -92,7 +87,6 @@ TEST_CASE("Windows: no SDK, and a temporary folder that nvcc can't take") {
 }
 
 TEST_CASE("Windows: a toolkit that only the registry or a versioned variable knows of") {
-  if (!WindowsMachine::available()) return;
   WindowsMachine machine;
   machine.put_on_path(machine.install_studio("VS/2022", "14.38", "x64"));
   const std::string root = machine.install_toolkit("R&D (gpu)/cuda");
@@ -109,7 +103,6 @@ TEST_CASE("Windows: a toolkit that only the registry or a versioned variable kno
 
 TEST_CASE("Windows: NVIDIA's real nvcc.exe and NVRTC") {
   const std::string root = lab_path("windows-toolkit/nvidia/cu13");
-  if (root.empty() || !WindowsMachine::available()) return;
   WindowsMachine machine;
   machine.put_on_path(path::join(root, "bin"));
   const Report report = machine.check();

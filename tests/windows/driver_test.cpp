@@ -6,7 +6,6 @@ namespace doctor::testing {
 namespace {
 
 TEST_CASE("Windows: a healthy machine, checked and validated") {
-  if (!WindowsMachine::available()) return;
   WindowsMachine machine;
   machine.install_toolkit();
   machine.put_on_path(machine.install_studio("VS/2022", "14.38", "x86 x64"));
@@ -25,7 +24,6 @@ TEST_CASE("Windows: a healthy machine, checked and validated") {
 }
 
 TEST_CASE("Windows: no nvcuda.dll") {
-  if (!WindowsMachine::available()) return;
   const WindowsMachine machine;
   machine.remove_driver_library();
   CHECK(faults(machine.check()) == "driver-library-missing");
@@ -39,7 +37,6 @@ TEST_CASE("Windows: no nvcuda.dll") {
 }
 
 TEST_CASE("Windows: a 32-bit nvcuda.dll is a fault only where it is the only one") {
-  if (!WindowsMachine::available()) return;
   const WindowsMachine machine;
   const std::string narrow_one = as_32_bit(file_text(system32 + "\\nvcuda.dll"));
   os::replace_file(R"(C:\windows\syswow64\nvcuda.dll)", narrow_one);
@@ -53,7 +50,6 @@ TEST_CASE("Windows: a 32-bit nvcuda.dll is a fault only where it is the only one
 }
 
 TEST_CASE("Windows: a driver that hangs or crashes is named, and leaves no process") {
-  if (!WindowsMachine::available()) return;
   WindowsMachine machine;
   for (const auto& [fault, cause] : {std::pair{"cuInit:hang", "driver-hang"},
                                      {"cuInit:crash", "driver-crash"},
@@ -70,7 +66,6 @@ TEST_CASE("Windows: a driver that hangs or crashes is named, and leaves no proce
 }
 
 TEST_CASE("Windows: a fix to a variable, pasted into cmd") {
-  if (!WindowsMachine::available()) return;
   WindowsMachine machine;
   machine.variables["CUDA_VISIBLE_DEVICES"] = "7";
   CHECK(machine.check().findings.at(0).fixes.at(0).commands.at(0).starts_with(

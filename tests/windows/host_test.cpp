@@ -9,7 +9,7 @@ TEST_CASE("Windows: a child gets its arguments as they were") {
   Strings arguments{"",        "a b", "\"", "ends in \\", "\\\\\"x\" y", "\u00e9\u4e34\U0001F600",
                     "%PATH%&^"};
   const std::string expected = join(arguments, "\n") + "\n";
-  arguments.insert(arguments.begin(), build_path("tests/fake_tool.exe"));
+  arguments.insert(arguments.begin(), build_path("tests/fakes/fake_tool.exe"));
   CHECK(run_program(arguments).output == expected);
   CHECK(run_program({"C:\\absent.exe"}).code == 127);
 }

@@ -13,7 +13,6 @@ Report inspected(const WindowsMachine& machine, const std::string& file) {
 }
 
 TEST_CASE("Windows: the DLL behind \"DLL load failed\"") {
-  if (!WindowsMachine::available()) return;
   WindowsMachine machine;
   const std::string module = machine.disk.file("pycuda/_driver.pyd", module_bytes());
   CHECK(faults(inspected(machine, module)) == "library-not-found");
@@ -37,7 +36,6 @@ TEST_CASE("Windows: the DLL behind \"DLL load failed\"") {
 
 TEST_CASE("Windows: the real Python fails to load just what the doctor says it will") {
   const std::string python = lab_path("windows-python/python.exe");
-  if (python.empty() || !WindowsMachine::available()) return;
   WindowsMachine machine;
   machine.install_toolkit();
   machine.put_on_path(machine.install_studio("VS/2022", "14.38", "x64"));

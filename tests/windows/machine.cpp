@@ -33,12 +33,6 @@ std::string as_32_bit(std::string pe) {
   return pe.replace(header + 4, 2, "\x4c\x01").replace(header + 24, 2, "\x0b\x01");
 }
 
-bool WindowsMachine::available() {
-  const bool own_prefix = os::Environment::of_this_process().is_set("DOCTOR_OWN_WINE");
-  if (!own_prefix) MESSAGE("skipped: needs the Wine prefix of ./dev windows");
-  return own_prefix;
-}
-
 WindowsMachine::WindowsMachine()
     : variables{{"PATH", system32},
                 {"SYSTEMROOT", "C:\\windows"},
@@ -47,6 +41,9 @@ WindowsMachine::WindowsMachine()
                 {"USERNAME", "zoe"},
                 {"USERPROFILE", disk.folder("Users/zoe")},
                 {"TEMP", disk.folder("Users/zoe/AppData/Local/Temp")}} {
+  if (!os::Environment::of_this_process().is_set("DOCTOR_OWN_WINE")) {
+    skip("needs the Wine prefix of ./dev windows");
+  }
   for (const std::string name : {"nvcuda.dll", "nvml.dll"})
     os::replace_file(path::join(system32, name),
                      file_text(build_path("tests/fakes/driver/" + name)));
@@ -72,7 +69,7 @@ void WindowsMachine::remove_driver_library() const {
 }
 
 std::string WindowsMachine::program(const std::string& relative) const {
-  return disk.file(relative, file_text(build_path("tests/fake_tool.exe")));
+  return disk.file(relative, file_text(build_path("tests/fakes/fake_tool.exe")));
 }
 
 void WindowsMachine::put_on_path(const std::string& folder) {

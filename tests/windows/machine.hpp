@@ -9,9 +9,7 @@ namespace doctor::testing {
 /// NVIDIA's and Microsoft's documentation.
 class WindowsMachine {
  public:
-  /// Says that the test is skipped where it is false.
-  static bool available();
-
+  /// Elsewhere, it ends the test case as skipped.
   WindowsMachine();
 
   void set_adapter(const std::string& provider, const std::string& version) const;
