@@ -73,6 +73,10 @@ struct GpuProcess {
 };
 BOOST_DESCRIBE_STRUCT(GpuProcess, (), (pid, name, memory_bytes))
 
+/// The fields of a ManagedGpu whose default value looks like an answer. `retirement` stands for
+/// row_remap_failed and retirement_pending.
+BOOST_DEFINE_ENUM_CLASS(NvmlReading, processes, mig, retirement, nvlinks, throttle_reasons)
+
 /// NVML's view of one GPU. A field is empty where NVML does not support it.
 struct ManagedGpu {
   int index = 0;
@@ -84,6 +88,7 @@ struct ManagedGpu {
   std::optional<std::uint64_t> uncorrected_ecc_errors;
   bool row_remap_failed = false;
   std::vector<GpuProcess> processes;
+  std::vector<NvmlReading> unread;  ///< NVML did not tell these, so they are no evidence.
   std::optional<CallFailure> failure;
   std::string name;
   std::string pci;
@@ -112,7 +117,7 @@ BOOST_DESCRIBE_STRUCT(ManagedGpu, (),
                        pci_id, vbios, persistence, ecc, retirement_pending, pcie_generation,
                        pcie_width, pcie_max_generation, pcie_max_width, pcie_replays, nvlinks_up,
                        fabric_ready, temperature_c, slowdown_temperature_c, power_w, power_limit_w,
-                       clock_mhz, throttle_reasons))
+                       clock_mhz, throttle_reasons, unread))
 
 /// `check` asks NVML only where the driver fails.
 struct GpuStatus {

@@ -94,8 +94,9 @@ BOOST_DESCRIBE_STRUCT(DriverInstall, (),
                        fabric_manager_running, booted_after_install))
 
 struct KernelLog {
-  Strings lines;  ///< Those about the GPU, since the driver last loaded.
+  Strings lines;           ///< Those about the GPU, since the driver last loaded.
+  int lines_left_out = 0;  ///< From the middle. The first of each GPU's each Xid is always kept.
 };
-BOOST_DESCRIBE_STRUCT(KernelLog, (), (lines))
+BOOST_DESCRIBE_STRUCT(KernelLog, (), (lines, lines_left_out))
 
 }  // namespace doctor

@@ -29,7 +29,8 @@ struct Linkage {
   Strings unlinked_driver_calls;  ///< Driver functions that it calls, although nothing in it links
                                   ///< to the driver.
   bool path_ignored = false;      ///< Python on Windows does not search PATH for a module's DLLs.
+  Strings unread;  ///< Files that it loads, whose own needs and symbols could not be read.
 };
-BOOST_DESCRIBE_STRUCT(Linkage, (), (libraries, unlinked_driver_calls, path_ignored))
+BOOST_DESCRIBE_STRUCT(Linkage, (), (libraries, unlinked_driver_calls, path_ignored, unread))
 
 }  // namespace doctor
