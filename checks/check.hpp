@@ -1,11 +1,15 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
+#include "checks/registry.hpp"
 #include "model/facts/expectations.hpp"
 #include "model/facts/inputs.hpp"
+#include "model/facts/machine.hpp"
 #include "model/verdict.hpp"
 
 namespace doctor::checks {
@@ -13,7 +17,7 @@ namespace doctor::checks {
 /// The capability that a failure takes away. `both`: what is built here does not run here.
 enum class Scope { run, build, both, python };
 
-/// A pure function of facts. Its parameters say which.
+/// A pure function of facts. Its parameters say which: see model/facts/inputs.hpp.
 struct Rule {
   Inputs inputs;
   std::function<Verdict(const Facts&)> judge;
@@ -26,22 +30,21 @@ struct Rule {
 };
 
 struct Check {
-  std::string_view id;
   std::string_view question;
   Rule rule;
   Scope scope = Scope::run;
-  /// Where one of these does not pass, this check is skipped. Ids are separated by spaces.
-  std::string_view after;
+  /// Where one of these fails or can't tell, this check is skipped.
+  std::vector<CheckId> after;
   /// Where one of these fails too, this check's symptoms are folded into that one's finding.
-  std::string_view explained_by;
+  std::vector<CheckId> explained_by;
   /// What the checks that come after this one lack when it fails: "needs the driver".
   std::string_view provides;
 
   /// The lowest level of `validate` that runs it, if any does.
   std::optional<Level> level;
   bool only_in_validate = false;
-  /// The one system that it applies to, as Platform names it; empty for all.
-  std::string_view only_on;
+  std::optional<System> only_on;
+  std::string_view id;  ///< The registry fills it in.
 
   /// Runs the rule, or says why the facts do not allow that.
   Verdict judge(const Facts& facts) const;
@@ -49,6 +52,7 @@ struct Check {
 
 /// In report order.
 std::span<const Check> all_checks();
+const Check& check_with_id(CheckId id);
 /// Null for an unknown id.
 const Check* check_with_id(std::string_view id);
 

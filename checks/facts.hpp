@@ -1,5 +1,12 @@
 #pragma once
 
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <tuple>
+
+#include "checks/check.hpp"
 #include "model/facts/all.hpp"
 #include "model/facts/inputs.hpp"
 #include "util/lists.hpp"
@@ -9,78 +16,72 @@
 namespace doctor::checks {
 
 /// What a fix must fit.
-using Machine = FactView<Platform, Session>;
-using DriverFacts = FactView<Platform, Session, PciBus, KernelModule, DeviceNodes, DriverLibrary,
-                             DriverApi, DriverInstall>;
+struct Machine {
+  const Platform& platform;
+  const Session& session;
+  using Parts = std::tuple<Platform, Session>;
 
-using CompilerFacts =
-    FactView<Platform, Session, Toolkits, NvccBuild, OtherCompilers, VisualStudios, Interpreter>;
+  bool on_windows() const { return platform.os == System::windows; }
+  bool in_container() const { return platform.container != Container::none; }
+};
 
-inline bool on_windows(const Machine& machine) {
-  return machine.or_empty<Platform>().os == System::windows;
-}
+/// The answers here tell what was seen. Before a check concludes anything from what was not seen,
+/// it makes sure with `first_unknown` or `rests_on` that the fact was read.
+struct DriverFacts : Machine {
+  Hint<PciBus> bus;
+  Hint<KernelModule> module;
+  Hint<DeviceNodes> nodes;
+  Hint<DriverLibrary> library;
+  Hint<DriverApi> driver;
+  Hint<DriverInstall> install;
+  using Parts = std::tuple<Machine, Hint<PciBus>, Hint<KernelModule>, Hint<DeviceNodes>,
+                           Hint<DriverLibrary>, Hint<DriverApi>, Hint<DriverInstall>>;
 
-/// A line of evidence; empty where there is no Python.
-inline std::string python_bitness(const CompilerFacts& facts) {
-  const Interpreter& python = facts.or_empty<Interpreter>();
-  return python.kind.known() ? formatted("Python is {}: {}", python.kind, python.path) : "";
-}
+  std::span<const PciGpu> gpus_seen() const;
+  std::span<const DeviceNode> nodes_seen() const;
+  std::span<const LibraryFile> libraries_seen() const;
+  std::span<const Package> packages_seen() const;
+  /// Of the loaded module. Empty where it is not known.
+  std::string module_version() const { return module ? module->version : ""; }
 
-inline bool driver_works(const DriverFacts& facts) { return facts.or_empty<DriverApi>().works(); }
-inline bool in_container(const Machine& machine) {
-  return machine.or_empty<Platform>().container != Container::none;
-}
+  /// Whether anything besides the driver shows that there is a GPU.
+  bool gpu_in_sight() const;
+  bool module_in_sight() const;
+  /// Whether WSL's own driver library is there, and this file is another. Only WSL's own can see a
+  /// GPU.
+  bool hides_wsl_library(std::string_view file) const;
+  /// The file that the worker really loaded, where the search foresaw it; else the one that the
+  /// search picks. Null where there is none.
+  const LibraryFile* library_in_use() const;
+};
 
-/// Whether anything besides the driver shows that there is a GPU.
-inline bool gpu_in_sight(const DriverFacts& facts) {
-  return !facts.or_empty<PciBus>().gpus.empty() || facts.or_empty<Platform>().tegra ||
-         !facts.or_empty<KernelModule>().gpu_uuids.empty() ||
-         std::ranges::any_of(facts.or_empty<DeviceNodes>().nodes,
-                             [](const DeviceNode& node) { return node.is_gpu(); });
-}
+struct CompilerFacts : Machine {
+  const Nvcc& nvcc;
+  const HostCompiler& host;
+  Observed<NvccBuild> build;
+  Hint<Toolkits> toolkits;
+  Hint<OtherCompilers> others;
+  Hint<VisualStudios> studios;
+  Hint<Interpreter> python;
+  using Parts = std::tuple<Machine, Nvcc, HostCompiler, Observed<NvccBuild>, Hint<Toolkits>,
+                           Hint<OtherCompilers>, Hint<VisualStudios>, Hint<Interpreter>>;
 
-inline bool module_in_sight(const DriverFacts& facts) {
-  return facts.or_empty<KernelModule>().loaded ||
-         std::ranges::any_of(facts.or_empty<PciBus>().gpus,
-                             [](const PciGpu& gpu) { return gpu.driver == "nvidia"; });
-}
+  bool builds() const { return build && build->result.succeeded; }
+  /// What a build that failed printed; empty for any other.
+  std::string build_errors() const;
+  std::span<const Compiler> others_seen() const;
+  std::span<const VisualStudio> studios_seen() const;
+  /// A line of evidence; empty where there is no Python.
+  std::string python_bitness() const;
+};
 
-/// Whether WSL's own driver library is there, and this file is another. Only WSL's own can see a
-/// GPU.
-inline bool hides_wsl_library(const DriverFacts& facts, std::string_view file) {
-  return !contains(file, "/wsl/") &&
-         std::ranges::any_of(
-             facts.or_empty<DriverLibrary>().versioned.files,
-             [](const LibraryFile& other) { return contains(other.path, "/wsl/"); });
-}
-
-/// The file that the worker really loaded, where the search foresaw it; else the one that the
-/// search picks.
-inline const LibraryFile* library_in_use(const DriverFacts& facts) {
-  const LibrarySearch& search = facts.or_empty<DriverLibrary>().versioned;
-  const std::string loaded = path::tidy(facts.or_empty<DriverApi>().loaded_path);
-  const auto* file =
-      first_where(search.files, [&](const LibraryFile& f) { return path::tidy(f.path) == loaded; });
-  return file != nullptr ? file : search.picked();
-}
+/// " and 2 more", to follow the first of a list. Empty for 0.
+std::string and_more(std::size_t count);
 
 /// The first call, from cuInit to the test kernel, that returned one of these codes.
-inline std::optional<CallFailure> call_returning(const DriverApi& driver,
-                                                 const Observed<PtxRuns>& runs, int first,
-                                                 int last) {
-  const auto fits = [&](const std::optional<CallFailure>& failure) {
-    return failure && failure->ending == Ending::error && failure->code >= first &&
-           failure->code <= last;
-  };
-  if (fits(driver.failure)) return driver.failure;
-  const auto* run =
-      runs ? first_where(runs->runs, [&](const KernelRun& r) { return fits(r.failure); }) : nullptr;
-  return run != nullptr ? run->failure : std::nullopt;
-}
-
-inline std::optional<CallFailure> call_returning(const DriverApi& driver,
-                                                 const Observed<PtxRuns>& runs, int code) {
-  return call_returning(driver, runs, code, code);
-}
+std::optional<CallFailure> call_returning(const DriverApi& driver, const Observed<PtxRuns>& runs,
+                                          int first_code, int last_code);
+std::optional<CallFailure> call_returning(const DriverApi& driver, const Observed<PtxRuns>& runs,
+                                          int code);
 
 }  // namespace doctor::checks

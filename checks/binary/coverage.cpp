@@ -21,8 +21,8 @@ constexpr int fewest_fatbins_of_a_tuned_library = 20;
 
 bool serves(const CodeTarget& target, int sm) {
   if (target.variant == "a") return target.sm == sm;
-  return target.ptx && target.variant.empty() ? target.sm <= sm
-                                              : knowledge::cubin_runs_on(target.sm, sm);
+  if (target.ptx && target.variant.empty()) return target.sm <= sm;
+  return knowledge::cubin_runs_on(target.sm, sm);
 }
 
 bool driver_reads(std::optional<Version> driver, Version isa) {
@@ -34,8 +34,9 @@ bool driver_reads(std::optional<Version> driver, Version isa) {
 template <class Test>
 int fatbins_with(const GpuCode& code, Test test) {
   int count = 0;
-  for (const FatbinGroup& group : code)
-    count += std::ranges::any_of(group.targets, test) ? group.count : 0;
+  for (const FatbinGroup& group : code) {
+    if (std::ranges::any_of(group.targets, test)) count += group.count;
+  }
   return count;
 }
 
@@ -58,7 +59,7 @@ struct ReferenceCoverage {
 // A tuned library has each generation's own kernels in fatbins of their own, whose absence
 // elsewhere is no gap. What it supports shows in the fatbins built for the most generations;
 // without such, in a typical generation's count.
-ReferenceCoverage yardstick_for(const GpuCode& code) {
+ReferenceCoverage reference_for(const GpuCode& code) {
   const int all = fatbins_in(code);
   std::map<int, int> own_kernels;
   std::map<std::size_t, GpuCode, std::greater<>> by_breadth;
@@ -78,8 +79,9 @@ ReferenceCoverage yardstick_for(const GpuCode& code) {
   for (const auto& [breadth, groups] : by_breadth) {
     if (breadth < 2) break;
     append(broadest, groups);
-    if (fatbins_in(broadest) > 1 && fatbins_in(broadest) >= stray_share * all)
+    if (fatbins_in(broadest) > 1 && fatbins_in(broadest) >= stray_share * all) {
       return {broadest, static_cast<double>(fatbins_in(broadest))};
+    }
   }
   std::sort(counts.begin(), counts.end());
   return {code, static_cast<double>(counts[(counts.size() - 1) / 2])};
@@ -94,7 +96,7 @@ Coverage coverage_of(const GpuCode& code, int sm, std::optional<Version> driver)
   };
   Coverage coverage{.fatbins = fatbins_in(code), .runnable = fatbins_with(code, runnable)};
   if (coverage.fatbins == 0) return coverage;
-  const auto [weighed, whole] = yardstick_for(code);
+  const auto [weighed, whole] = reference_for(code);
   if (fatbins_with(weighed, native) >= full_share * whole) {
     coverage.verdict = CodeVerdict::native;
   } else if (fatbins_with(weighed, runnable) >= full_share * whole) {
@@ -106,8 +108,9 @@ Coverage coverage_of(const GpuCode& code, int sm, std::optional<Version> driver)
     for (const FatbinGroup& group : code) {
       const auto* ptx =
           first_where(group.targets, [&](const CodeTarget& target) { return serves(target, sm); });
-      if (ptx != nullptr && !std::ranges::any_of(group.targets, runnable))
+      if (ptx != nullptr && !std::ranges::any_of(group.targets, runnable)) {
         coverage.refused_ptx = ptx->isa;
+      }
     }
   }
   return coverage;
@@ -123,13 +126,13 @@ std::string explain_coverage(const Coverage& coverage, int sm) {
                        coverage.fatbins, sm);
     case CodeVerdict::no_gpu_code: return "holds no GPU code";
     default:
-      if (coverage.refused_ptx)
+      if (coverage.refused_ptx) {
         return formatted("can't run: its PTX is version {}, newer than the driver reads",
                          *coverage.refused_ptx);
-      return coverage.runnable == 0
-                 ? formatted("can't run: it has no code for sm_{}", sm)
-                 : formatted("can't run: only {} of its {} fatbins have code for sm_{}",
-                             coverage.runnable, coverage.fatbins, sm);
+      }
+      if (coverage.runnable == 0) return formatted("can't run: it has no code for sm_{}", sm);
+      return formatted("can't run: only {} of its {} fatbins have code for sm_{}",
+                       coverage.runnable, coverage.fatbins, sm);
   }
 }
 
@@ -159,8 +162,9 @@ std::optional<Finding> coverage_fault(const std::string& what, const std::string
   finding.about(SubjectKind::file, file)
       .because(formatted("{} holds code for {}", file, join(targets, ", ")))
       .because(formatted("the GPU is sm_{}", sm));
-  if (coverage.refused_ptx && driver)
+  if (coverage.refused_ptx && driver) {
     finding.because(formatted("the driver reads PTX up to that of CUDA {}", *driver));
+  }
   return finding;
 }
 

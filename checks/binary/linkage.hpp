@@ -15,6 +15,7 @@ struct LinkSubject {
   /// The version of the package's own copy of a library; empty where it brought none or that is not
   /// known.
   std::function<std::string(const LibraryFile&)> own_version;
+  std::string package;  ///< Its name, where it is one.
 };
 
 /// How to get a DLL that a Python package's own reinstall would not bring.

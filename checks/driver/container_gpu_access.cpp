@@ -1,17 +1,22 @@
 #include "checks/fixes/driver_fixes.hpp"
-#include "checks/rules.hpp"
 
 namespace doctor::checks {
+namespace {
 
-Verdict container_gpu_access(const DriverFacts& facts, const Platform& platform,
-                             const DriverApi& driver) {
-  if (platform.container == Container::none) return skip("not in a container");
-  if (driver.works()) return pass("this container ({}) has the GPU", platform.container);
-  const DeviceNodes* nodes = facts.find<DeviceNodes>();
-  if (!gpu_in_sight(facts) || !module_in_sight(facts) || nodes == nullptr)
-    return skip("not checked: the host shows no GPU with a driver");
+Verdict judge_container_gpu_access(const DriverFacts& facts, const DriverApi& driver) {
+  const Container runtime = facts.platform.container;
+  if (!facts.in_container()) return skip("not in a container");
+  if (driver.works()) return pass("this container ({}) has the GPU", runtime);
+  if (const Missing* why = first_unknown(facts.nodes, facts.library)) {
+    return cannot_tell("{}", why->detail);
+  }
+  const auto& nodes = facts.nodes;
+  if (!facts.gpu_in_sight() || !facts.module_in_sight() || !nodes) {
+    return skip("not checked: the host shows no GPU with a driver")
+        .rests_on(facts.bus, facts.module);
+  }
 
-  const auto& session = facts.or_empty<Session>();
+  const auto& session = facts.session;
   const DeviceNode* control = nodes->find("/dev/nvidiactl");
   if (control != nullptr && control->access == NodeAccess::forbidden) {
     return found(
@@ -35,8 +40,9 @@ Verdict container_gpu_access(const DriverFacts& facts, const Platform& platform,
     }
     return found(finding.fix(give_container_gpus(facts)));
   }
-  if (driver.loaded() || !facts.or_empty<DriverLibrary>().versioned.files.empty())
-    return pass("this container ({}) has the GPU's device files", platform.container);
+  if (driver.loaded() || !facts.libraries_seen().empty()) {
+    return pass("this container ({}) has the GPU's device files", runtime);
+  }
   finding.summary = "this container was given the GPUs, but not the driver's CUDA library";
   finding.about(SubjectKind::file, "libcuda.so.1")
       .because("the GPU's device files are there, but libcuda.so.1 is not");
@@ -46,6 +52,16 @@ Verdict container_gpu_access(const DriverFacts& facts, const Platform& platform,
         .because(formatted("NVIDIA_DRIVER_CAPABILITIES is {}, without compute", capabilities));
   }
   return found(finding.fix(give_container_gpus(facts)));
+}
+
+}  // namespace
+
+Check container_gpu_access() {
+  return {.question = "In a container, was it given the GPUs, and does it still have them?",
+          .rule = judge_container_gpu_access,
+          .after = {CheckId::module_loaded},
+          .provides = "a GPU in this container",
+          .only_on = System::linux};
 }
 
 }  // namespace doctor::checks

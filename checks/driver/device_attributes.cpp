@@ -2,7 +2,6 @@
 
 #include "checks/driver/failures.hpp"
 #include "checks/fixes/fixes.hpp"
-#include "checks/rules.hpp"
 #include "knowledge/error_codes.hpp"
 #include "knowledge/releases.hpp"
 
@@ -20,22 +19,28 @@ bool should_know(const DriverApi& driver, int attribute) {
 
 Verdict judge_device(const DriverApi& driver, const Device& device) {
   if (device.failure) return judge_failure(*device.failure, driver, &device);
+  if (device.attributes_asked == 0) return skip("not checked: GPU {} was not asked", device.index);
   std::vector<AttributeError> errors = device.attribute_errors;
   std::erase_if(errors,
                 [&](const AttributeError& error) { return !should_know(driver, error.id); });
-  if (errors.empty()) return pass("");
+  if (errors.empty()) return pass("it answers");
   const bool unknown = is_unknown_to_driver(errors.front());
   Finding finding(
       unknown ? Cause::driver_symbol_missing : Cause::driver_error_unknown,
       formatted("the driver fails to give {}{}", knowledge::attribute_name(errors.front().id),
-                errors.size() > 1 ? formatted(" and {} more", errors.size() - 1) : ""));
-  finding.about(SubjectKind::gpu, gpu_id(device));
+                and_more(errors.size() - 1)));
+  finding.about(device.id());
   constexpr std::size_t most_listed = 8;
-  for (std::size_t i = 0; i < std::min(errors.size(), most_listed); ++i) {
+  for (const AttributeError& error :
+       std::span(errors).first(std::min(errors.size(), most_listed))) {
     finding.because(formatted(
         "{}: cuDeviceGetAttribute of {} returned {}; drivers for CUDA {} know it", gpu_name(device),
-        knowledge::attribute_name(errors[i].id), knowledge::describe_cuda_error(errors[i].code),
-        knowledge::attribute_known_since(errors[i].id).value_or(Version{})));
+        knowledge::attribute_name(error.id), knowledge::describe_cuda_error(error.code),
+        knowledge::attribute_known_since(error.id).value_or(Version{})));
+  }
+  if (errors.size() > most_listed) {
+    finding.because(
+        formatted("{}: {} more fail too", gpu_name(device), errors.size() - most_listed));
   }
   return found(
       finding.fix(advise("Reinstall the driver: programs that list a GPU's attributes, as PyCUDA "
@@ -49,8 +54,9 @@ std::optional<Finding> newer_attributes(const DriverApi& driver,
   for (const DeclaredAttribute& attribute : declared.attributes) {
     const auto* error =
         first_where(errors, [&](const AttributeError& e) { return e.id == attribute.id; });
-    if (error != nullptr && is_unknown_to_driver(*error) && !should_know(driver, attribute.id))
+    if (error != nullptr && is_unknown_to_driver(*error) && !should_know(driver, attribute.id)) {
       unknown.push_back(attribute.name);
+    }
   }
   if (unknown.empty()) return std::nullopt;
   return Finding(Cause::driver_symbol_missing,
@@ -63,20 +69,31 @@ std::optional<Finding> newer_attributes(const DriverApi& driver,
       .fix(advise("If a program needs them, install a driver as new as the toolkit."));
 }
 
+Verdict judge_device_attributes(const DriverApi& driver, const Hint<DeclaredAttributes>& declared) {
+  if (driver.devices.empty()) return skip("not checked: needs a GPU");
+  Verdict verdict;
+  for (const Device& device : driver.devices) {
+    add_gpu_verdict(verdict, judge_device(driver, device));
+  }
+  if (declared) {
+    if (const auto note = newer_attributes(driver, *declared)) verdict.with(*note);
+  }
+  const Device& first = driver.devices.front();
+  const std::string answered = formatted(
+      "{} attributes answered", first.attributes_asked - std::ssize(first.attribute_errors));
+  if (driver.devices.size() > 1) {
+    return verdict.summed_up(formatted("{} by each of {} GPUs", answered, driver.devices.size()));
+  }
+  return verdict.summed_up(formatted("{}, {} of memory", answered, byte_size(first.memory_bytes)));
+}
+
 }  // namespace
 
-Verdict device_attributes(const DriverApi& driver, const Observed<DeclaredAttributes>& declared) {
-  if (driver.devices.empty()) return skip("not checked: needs a GPU");
-  const Device& first = driver.devices.front();
-  Verdict verdict =
-      pass("{} attributes answered{}", first.attributes_asked - std::ssize(first.attribute_errors),
-           driver.devices.size() > 1 ? formatted(" by each of {} GPUs", driver.devices.size())
-                                     : ", " + byte_size(first.memory_bytes) + " of memory");
-  for (const Device& device : driver.devices)
-    add_gpu_verdict(verdict, judge_device(driver, device));
-  if (const auto note = declared ? newer_attributes(driver, *declared) : std::nullopt)
-    verdict.with(*note);
-  return verdict;
+Check device_attributes() {
+  return {.question = "Does each device answer every attribute its driver should know?",
+          .rule = judge_device_attributes,
+          .after = {CheckId::driver_init},
+          .explained_by = {CheckId::health_faults}};
 }
 
 }  // namespace doctor::checks

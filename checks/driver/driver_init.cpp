@@ -1,20 +1,36 @@
 #include "checks/driver/failures.hpp"
-#include "checks/rules.hpp"
 #include "knowledge/error_codes.hpp"
 
 namespace doctor::checks {
+namespace {
 
-Verdict driver_init(const DriverFacts& facts, const DriverApi& driver) {
+Verdict judge_driver_init(const DriverFacts& facts, const DriverApi& driver) {
   if (!driver.loaded()) return skip("not checked: needs the driver");
   if (driver.failure) return judge_failure(*driver.failure, driver);
-  if (driver.devices.empty())
+  if (driver.devices.empty()) {
     return judge_failure({.call = "cuDeviceGetCount", .detail = "it counts no device"}, driver);
-  const LibraryFile* file = library_in_use(facts);
-  const std::string version = file != nullptr && !file->version.empty()
-                                  ? file->version
-                                  : facts.or_empty<KernelModule>().version;
-  return pass("{}{}", version.empty() ? "works" : version,
-              driver.cuda_version ? formatted(", for CUDA up to {}", *driver.cuda_version) : "");
+  }
+  std::string summary;
+  if (const LibraryFile* file = facts.library_in_use()) summary = file->version;
+  if (summary.empty()) summary = facts.module_version();
+  if (summary.empty()) summary = "works";
+  if (driver.cuda_version) summary += formatted(", for CUDA up to {}", *driver.cuda_version);
+  return pass("{}", summary);
+}
+
+}  // namespace
+
+Check driver_init() {
+  return {.question = "Does the driver initialise?",
+          .rule = judge_driver_init,
+          .after = {CheckId::driver_library},
+          .explained_by = {CheckId::health_faults, CheckId::module_loaded,
+                           CheckId::module_version_match, CheckId::container_gpu_access,
+                           CheckId::module_device_nodes, CheckId::module_fabric_manager,
+                           CheckId::environment_limits, CheckId::environment_visible_devices,
+                           CheckId::device_available, CheckId::gpu_present},
+          .provides = "the driver",
+          .level = Level::passive};
 }
 
 }  // namespace doctor::checks

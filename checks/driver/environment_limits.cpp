@@ -1,14 +1,14 @@
 #include "checks/driver/failures.hpp"
 #include "checks/fixes/fixes.hpp"
-#include "checks/rules.hpp"
 #include "knowledge/error_codes.hpp"
 
 namespace doctor::checks {
+namespace {
 
 // The driver reserves far more address space than it uses. A limit is a fault only where that
 // fails.
-Verdict environment_limits(const Session& session, const DriverApi& driver,
-                           const Observed<PtxRuns>& runs) {
+Verdict judge_environment_limits(const Session& session, const DriverApi& driver,
+                                 const Observed<PtxRuns>& runs) {
   const auto failure = call_returning(driver, runs, knowledge::out_of_memory);
   const bool unmappable = contains(driver.load_error, "failed to map segment");
   const std::string symptom = failure ? describe(*failure) : driver.load_error;
@@ -20,8 +20,9 @@ Verdict environment_limits(const Session& session, const DriverApi& driver,
         .because(formatted("ulimit -v is {} ({})", *session.address_limit / 1024,
                            byte_size(*session.address_limit)))
         .because(symptom);
-    if (!session.address_limit_is_hard)
+    if (!session.address_limit_is_hard) {
       return found(finding.fix(Fix{.description = "Lift the limit.", .lifts_address_limit = true}));
+    }
     return found(finding.fix(
         advise("This is a hard limit, which only root can lift. Start a new shell without it: look "
                "for 'ulimit -v' in your start-up files and job script, or ask your admin about "
@@ -39,8 +40,17 @@ Verdict environment_limits(const Session& session, const DriverApi& driver,
                      .fix(put_last(session, "Leave the shadow gap unguarded.", "ASAN_OPTIONS",
                                    "protect_shadow_gap=0")));
   }
-  return session.address_limit ? pass("ulimit -v is {}", byte_size(*session.address_limit))
-                               : pass("address space is not limited");
+  if (session.address_limit) return pass("ulimit -v is {}", byte_size(*session.address_limit));
+  return pass("address space is not limited");
+}
+
+}  // namespace
+
+Check environment_limits() {
+  return {.question = "Can the driver reserve the address space it needs?",
+          .rule = judge_environment_limits,
+          .provides = "the driver",
+          .only_on = System::linux};
 }
 
 }  // namespace doctor::checks

@@ -1,6 +1,5 @@
 #include "checks/driver/failures.hpp"
 #include "checks/fixes/driver_fixes.hpp"
-#include "checks/rules.hpp"
 #include "knowledge/error_codes.hpp"
 
 namespace doctor::checks {
@@ -10,9 +9,9 @@ bool switched_on(const Session& session, const std::string& variable) {
   return !is_one_of(session.value(variable), {"", "0"});
 }
 
-}  // namespace
-
-Verdict environment_ptx_jit(const DriverFacts& facts, const Session& session, const PtxRuns& runs) {
+Verdict judge_environment_ptx_jit(const DriverFacts& facts, const DriverLibrary& library,
+                                  const PtxRuns& runs) {
+  const Session& session = facts.session;
   if (const auto failure = call_returning({}, runs, knowledge::jit_disabled)) {
     Finding finding(Cause::ptx_jit_unavailable, "the driver's PTX compiler is switched off");
     Fix unset{.description = "Switch it back on."};
@@ -28,20 +27,28 @@ Verdict environment_ptx_jit(const DriverFacts& facts, const Session& session, co
     Finding finding(Cause::ptx_jit_unavailable, "the driver can't find its PTX compiler");
     finding
         .about(SubjectKind::file,
-               on_windows(facts) ? "nvptxJitCompiler64.dll" : "libnvidia-ptxjitcompiler.so.1")
+               facts.on_windows() ? "nvptxJitCompiler64.dll" : "libnvidia-ptxjitcompiler.so.1")
         .because(describe(*failure));
-    const LibraryFile* driver = library_in_use(facts);
-    for (const LibraryFile& jit : facts.or_empty<DriverLibrary>().jit.files) {
+    const LibraryFile* driver = facts.library_in_use();
+    for (const LibraryFile& jit : library.jit.files) {
       finding.because(formatted("{} holds {}", found_through(jit), jit.real_path));
-      if (driver == nullptr || jit.state != LibraryState::usable || jit.version != driver->version)
+      if (driver == nullptr || jit.state != LibraryState::usable ||
+          jit.version != driver->version) {
         continue;
+      }
       finding.fix(put_first(session, "Put the folder of the matching one first.", "LD_LIBRARY_PATH",
                             path::parent(jit.path)));
     }
     return found(finding.fix(install_driver_libraries(facts)));
   }
-  return std::ranges::any_of(runs.runs, &KernelRun::right) ? pass("the driver compiles PTX")
-                                                           : skip("not checked: no kernel ran");
+  if (std::ranges::any_of(runs.runs, &KernelRun::right)) return pass("the driver compiles PTX");
+  return skip("not checked: no kernel ran");
+}
+
+}  // namespace
+
+Check environment_ptx_jit() {
+  return {.question = "Can the driver compile PTX?", .rule = judge_environment_ptx_jit};
 }
 
 }  // namespace doctor::checks

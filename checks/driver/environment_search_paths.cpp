@@ -1,10 +1,11 @@
 #include "checks/fixes/fixes.hpp"
-#include "checks/rules.hpp"
 
 namespace doctor::checks {
+namespace {
 
-Verdict environment_search_paths(const Session& session, const SearchPaths& paths) {
-  Verdict verdict = pass("nothing on LD_LIBRARY_PATH stalls the loader");
+Verdict judge_environment_search_paths(const Session& session, const SearchPaths& paths) {
+  if (paths.blocking_files.empty()) return pass("nothing on LD_LIBRARY_PATH stalls the loader");
+  Verdict verdict;
   for (const std::string& file : paths.blocking_files) {
     verdict.with(
         Finding(Cause::library_not_found,
@@ -17,6 +18,15 @@ Verdict environment_search_paths(const Session& session, const SearchPaths& path
                             path::parent(file))));
   }
   return verdict;
+}
+
+}  // namespace
+
+Check environment_search_paths() {
+  return {.question = "Is LD_LIBRARY_PATH free of files that would stall a program?",
+          .rule = judge_environment_search_paths,
+          .after = {CheckId::driver_library},
+          .only_on = System::linux};
 }
 
 }  // namespace doctor::checks

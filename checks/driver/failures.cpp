@@ -18,15 +18,23 @@ Fix report_it(bool windows) {
                 {"cuda-doctor -o cuda-doctor.json", "sudo nvidia-bug-report.sh"});
 }
 
+Fix look_in_system_log(bool windows) {
+  if (windows) {
+    return advise(
+        "Look for errors from nvlddmkm in the Event Viewer. A driver that is stuck stays so until "
+        "a restart loads it again.",
+        {"eventvwr /c:System"});
+  }
+  return advise(
+      "Look for a GPU error in the kernel log. A driver that is stuck stays so until a reboot "
+      "loads it again.",
+      {"sudo dmesg | grep -i -e NVRM -e Xid"});
+}
+
 Finding finding_for(const CallFailure& failure, bool windows) {
   if (failure.ending == Ending::timed_out) {
     return Finding(Cause::driver_hang, formatted("the driver hangs in {}", failure.call))
-        .fix(windows ? advise("Look for errors from nvlddmkm in the Event Viewer. A driver that is "
-                              "stuck stays so until a restart loads it again.",
-                              {"eventvwr /c:System"})
-                     : advise("Look for a GPU error in the kernel log. A driver that is stuck "
-                              "stays so until a reboot loads it again.",
-                              {"sudo dmesg | grep -i -e NVRM -e Xid"}))
+        .fix(look_in_system_log(windows))
         .fix(advise(
             "Many GPUs without persistence mode can simply be slow to start. Allow more time.",
             {"cuda-doctor --timeout 300"}));
@@ -65,9 +73,8 @@ std::string describe(const CallFailure& failure) {
       return formatted("{} had not returned after {:.1f} s", call,
                        static_cast<double>(failure.elapsed_ms) / 1000);
     default:
-      return failure.code == 0
-                 ? formatted("{} failed: {}", call, failure.detail)
-                 : formatted("{} returned {}", call, knowledge::describe_cuda_error(failure.code));
+      if (failure.code == 0) return formatted("{} failed: {}", call, failure.detail);
+      return formatted("{} returned {}", call, knowledge::describe_cuda_error(failure.code));
   }
 }
 
@@ -77,50 +84,42 @@ std::string gpu_name(const Device& device) {
                          : formatted("GPU {} ({})", device.index, details);
 }
 
-std::string gpu_id(const Device& device) {
-  return device.pci.empty() ? std::to_string(device.index) : device.pci;
-}
-
 Verdict judge_failure(const CallFailure& failure, const DriverApi& driver, const Device* device) {
-  if (failure.ending == Ending::timed_out && !failure.hung())
+  if (failure.ending == Ending::timed_out && !failure.hung()) {
     return cannot_tell("the deadline came first: {}", describe(failure));
+  }
   if (failure.call.empty()) return cannot_tell("{}", describe(failure));
   Finding finding = finding_for(failure, path::is_windows(driver.loaded_path));
+  GpuId gpu;
+  std::string evidence = describe(failure);
   if (device != nullptr) {
-    finding.about(SubjectKind::gpu, gpu_id(*device))
-        .because(formatted("{}: {}", gpu_name(*device), describe(failure)));
-  } else {
-    finding.because(describe(failure));
+    gpu = device->id();
+    evidence = formatted("{}: {}", gpu_name(*device), evidence);
   }
-  if (finding.is(Cause::gpu_hardware_fault))
-    return found(
-        finding.fix(knowledge::replace_or_reset_gpu(device != nullptr ? gpu_id(*device) : "")));
-  if (driver.loaded())
+  finding.about(gpu).because(evidence);
+  if (finding.is(Cause::gpu_hardware_fault)) {
+    return found(finding.fix(knowledge::replace_or_reset_gpu(gpu.str())));
+  }
+  if (driver.loaded()) {
     finding.about(SubjectKind::file, driver.loaded_path)
         .because("the driver library is " + driver.loaded_path);
+  }
   return found(finding);
 }
 
-void add_gpu_verdict(Verdict& all, const Verdict& one) {
-  for (const Finding& finding : one.findings) {
-    // Symptoms stay apart, as each GPU's may have its own explanation; a broken GPU is its own
-    // fault.
-    Finding* same = finding.symptom || finding.is(Cause::gpu_hardware_fault)
-                        ? nullptr
-                        : first_where(all.findings, [&](const Finding& f) {
-                            return f.cause == finding.cause && f.summary == finding.summary;
-                          });
-    if (same == nullptr) {
-      all.with(finding);
-      continue;
-    }
-    for (const Subject& subject : finding.subjects) same->about(subject.kind, subject.id);
-    for (const std::string& line : finding.evidence) same->because(line);
-  }
-  if (one.status == CheckStatus::error && all.status != CheckStatus::fail) {
-    all.status = one.status;
-    all.summary = one.summary;
-  }
+void add_gpu_verdict(Verdict& all, Verdict one) {
+  std::erase_if(one.findings, [&](const Finding& finding) {
+    // Symptoms stay apart, as each GPU's may have its own explanation. So do broken GPUs.
+    if (finding.symptom || finding.is(Cause::gpu_hardware_fault)) return false;
+    Finding* same = first_where(all.findings, [&](const Finding& known) {
+      return known.cause == finding.cause && known.summary == finding.summary;
+    });
+    if (same == nullptr) return false;
+    for (const Subject& subject : finding.subjects) add_once(same->subjects, subject);
+    same->merge(finding);
+    return true;
+  });
+  all.add(one);
 }
 
 }  // namespace doctor::checks

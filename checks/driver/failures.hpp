@@ -11,8 +11,6 @@ namespace doctor::checks {
 std::string describe(const CallFailure& failure);
 /// "GPU 0 (NVIDIA H100, 0000:3b:00.0)"
 std::string gpu_name(const Device& device);
-/// What a finding's subjects call the GPU.
-std::string gpu_id(const Device& device);
 
 /// What a failed driver call shows by itself: a hang, a crash, a missing function, a hardware
 /// error, or a symptom for other checks to explain. A call that the deadline merely cut short gives
@@ -21,6 +19,6 @@ Verdict judge_failure(const CallFailure& failure, const DriverApi& driver,
                       const Device* device = nullptr);
 /// Adds one GPU's verdict to that for all of them. The same fault on several GPUs stays one
 /// finding.
-void add_gpu_verdict(Verdict& all, const Verdict& one);
+void add_gpu_verdict(Verdict& all, Verdict one);
 
 }  // namespace doctor::checks

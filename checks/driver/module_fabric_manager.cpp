@@ -1,48 +1,50 @@
 #include "checks/driver/failures.hpp"
 #include "checks/fixes/driver_fixes.hpp"
-#include "checks/rules.hpp"
 #include "knowledge/error_codes.hpp"
 
 namespace doctor::checks {
+namespace {
 
-Verdict module_fabric_manager(const DriverFacts& facts, const DriverApi& driver,
-                              const Observed<PtxRuns>& runs) {
-  const int switches = facts.or_empty<PciBus>().nvswitches;
+Verdict judge_module_fabric_manager(const DriverFacts& facts, const DriverApi& driver,
+                                    const Observed<PtxRuns>& runs) {
+  const int switches = facts.bus ? facts.bus->nvswitches : 0;
   const auto failure = call_returning(driver, runs, knowledge::system_not_ready);
-  if (!failure)
-    return switches > 0 && driver.works() ? pass("the NVSwitch fabric is ready")
-                                          : skip("not needed: no NVSwitch in use");
+  if (!failure && switches > 0 && driver.works()) return pass("the NVSwitch fabric is ready");
+  if (!failure) return skip("not needed: no NVSwitch in use").rests_on(facts.bus);
 
-  const auto& install = facts.or_empty<DriverInstall>();
-  const std::string& version = facts.or_empty<KernelModule>().version;
-  const auto* package = first_where(install.packages, [](const Package& p) {
-    return contains_any(p.name, {"fabricmanager", "fabric-manager"});
+  const std::string version = facts.module_version();
+  const auto packages = facts.packages_seen();
+  const auto* package = first_where(packages, [](const Package& each) {
+    return contains_any(each.name, {"fabricmanager", "fabric-manager"});
   });
   Finding finding(Cause::fabric_manager_down, "the GPUs wait for the NVSwitch fabric manager");
-  finding.about(SubjectKind::process, "nvidia-fabricmanager")
-      .as(switches > 0 ? Confidence::confirmed : Confidence::likely)
-      .because(describe(*failure))
-      .because(switches > 0
-                   ? formatted("the PCI bus has {}",
-                               counted(static_cast<std::size_t>(switches), "NVSwitch chip"))
-                   : "")
-      .because(install.fabric_manager_running == false ? "no nv-fabricmanager process is running"
-                                                       : "");
+  finding.about(SubjectKind::process, "nvidia-fabricmanager").because(describe(*failure));
+  if (switches > 0) {
+    finding.because("the PCI bus has " +
+                    counted(static_cast<std::size_t>(switches), "NVSwitch chip"));
+  } else {
+    finding.as(Confidence::likely);
+  }
+  if (facts.install && facts.install->fabric_manager_running == false) {
+    finding.because("no nv-fabricmanager process is running");
+  }
   Strings commands{"systemctl enable nvidia-fabricmanager",
                    "systemctl restart nvidia-fabricmanager"};
   const bool other_version =
       package != nullptr && !version.empty() && !contains(package->version, version);
-  const bool absent = package == nullptr && !install.packages.empty();
-  if (!other_version && !absent)
+  const bool absent = package == nullptr && !packages.empty() && !version.empty();
+  if (!other_version && !absent) {
     return found(
         finding.fix(on_host(facts, "Start the fabric manager, now and at every boot.", commands)));
+  }
 
   const Family family = family_of(facts);
-  if (other_version)
+  if (other_version) {
     finding.about(SubjectKind::package, package->name)
         .because(
             formatted("{} is {}, and the driver is {}", package->name, package->version, version));
-  if (family == Family::ubuntu || family == Family::debian) {
+  }
+  if (uses_apt(family)) {
     commands.insert(commands.begin(),
                     install_command(family, word(facts, formatted("nvidia-fabricmanager-{}={}*",
                                                                   before(version, "."), version))));
@@ -54,6 +56,14 @@ Verdict module_fabric_manager(const DriverFacts& facts, const DriverApi& driver,
       formatted("Install the fabric manager in exactly the driver's version, {}, and start it.",
                 version),
       commands)));
+}
+
+}  // namespace
+
+Check module_fabric_manager() {
+  return {.question = "On an NVSwitch machine, is the fabric manager ready?",
+          .rule = judge_module_fabric_manager,
+          .only_on = System::linux};
 }
 
 }  // namespace doctor::checks

@@ -1,132 +1,159 @@
-#include "checks/fixes/toolkit_fixes.hpp"
+#include "checks/fixes/compiler_fixes.hpp"
+
 #include "knowledge/releases.hpp"
 
 namespace doctor::checks {
 namespace {
 
-std::string without_ccbin(const std::string& flags) {
+std::string as_flag(const std::string& text) {
+  return contains(text, " ") ? "\"" + text + "\"" : text;
+}
+
+Strings without_ccbin(const std::string& flags) {
   Strings kept;
   const Strings words = words_of(flags);
   for (std::size_t i = 0; i < words.size(); ++i) {
     if (!is_one_of(before(words[i], "="), {"-ccbin", "--compiler-bindir"})) {
-      kept.push_back(contains(words[i], " ") ? "\"" + words[i] + "\"" : words[i]);
+      kept.push_back(as_flag(words[i]));
     } else if (!contains(words[i], "=")) {
       ++i;
     }
   }
-  return join(kept, " ");
+  return kept;
 }
 
 // The trial takes the variables that the script was seen to set; the user runs the script itself.
 Fix set_up_shell(const Machine& machine, const Compiler& compiler) {
-  const auto& session = machine.or_empty<Session>();
-  if (compiler.variables.empty())
+  const auto& session = machine.session;
+  if (compiler.variables.empty()) {
     return put_first(session, formatted("Put {} on PATH.", compiler_name(compiler)), "PATH",
                      path::parent(compiler.path));
+  }
   Strings words;
   for (const std::string& each : compiler.setup) words.push_back(word(machine, each));
-  const std::string call = "call " + join(words, " ");
-  // A batch file can't set PowerShell's variables, so they are copied over.
+  std::string command = "call " + join(words, " ");
+  if (session.shell != Shell::cmd) {
+    // A batch file can't set PowerShell's variables, so they are copied over.
+    command = formatted(
+        "cmd /c {} '>nul' '&&' set | foreach {{ $n, $v = $_ -split '=', 2; Set-Item \"env:$n\" $v "
+        "}}",
+        command);
+  }
   return {.description =
               formatted("Set this shell up for {}, which is installed.", compiler_name(compiler)),
-          .commands = {session.shell == Shell::cmd
-                           ? call
-                           : formatted("cmd /c {} '>nul' '&&' set | foreach {{ $n, $v = $_ -split "
-                                       "'=', 2; Set-Item \"env:$n\" $v }}",
-                                       call)},
+          .commands = {command},
           .environment = compiler.variables};
 }
 
 // Changes the setting that chose the present compiler, since any other could be outranked by it.
-Fix choose_compiler(const Machine& machine, const Nvcc& nvcc, const HostCompiler& host,
-                    const std::string& path, const std::string& description) {
-  if (host.named_by == "--ccbin")
-    return advise(description, {"cuda-doctor --ccbin " + word(machine, path)});
-  const bool by_flags = host.named_by.ends_with("_FLAGS");
-  if (!by_flags && host.named_by != "nvcc.profile" &&
-      nvcc.version >= first_nvcc_with_ccbin_variable) {
+Fix choose_compiler(const CompilerFacts& facts, const std::string& path,
+                    const std::string& description) {
+  const std::string& setting = facts.host.named_by;
+  if (setting == "--ccbin") {
+    return advise(description, {"cuda-doctor --ccbin " + word(facts, path)});
+  }
+  const bool by_flags = setting.ends_with("_FLAGS");
+  if (!by_flags && setting != "nvcc.profile" &&
+      facts.nvcc.version >= first_nvcc_with_ccbin_variable) {
     return set_variable(description, "NVCC_CCBIN", path);
   }
-  const std::string variable = by_flags ? host.named_by : "NVCC_PREPEND_FLAGS";
-  const std::string rest = without_ccbin(machine.or_empty<Session>().value(variable));
-  return set_variable(description, variable,
-                      formatted("{}{}-ccbin={}", rest, rest.empty() ? "" : " ",
-                                contains(path, " ") ? "\"" + path + "\"" : path));
+  const std::string variable = by_flags ? setting : "NVCC_PREPEND_FLAGS";
+  Strings flags = without_ccbin(facts.session.value(variable));
+  flags.push_back("-ccbin=" + as_flag(path));
+  return set_variable(description, variable, join(flags, " "));
+}
+
+Fix use_compiler(const CompilerFacts& facts, const Compiler& compiler) {
+  if (facts.on_windows() && facts.host.named_by == "PATH") return set_up_shell(facts, compiler);
+  return choose_compiler(
+      facts, compiler.path,
+      formatted("Have nvcc use {}, which is installed.", compiler_name(compiler)));
+}
+
+std::string gcc_package(Family family, const std::string& version) {
+  if (uses_apt(family)) return version.empty() ? "g++" : "g++-" + version;
+  if (family == Family::arch) return "gcc" + version;
+  if (family == Family::rhel && !version.empty()) {
+    return formatted("gcc-toolset-{}-gcc-c++", version);
+  }
+  return formatted("gcc{}-c++", version);
 }
 
 }  // namespace
 
 std::string compiler_name(const Compiler& compiler) {
-  if (compiler.family == CompilerFamily::msvc)
-    return formatted("MSVC {}.{:02}", compiler.version.major, compiler.version.minor);
-  if (compiler.family == CompilerFamily::gcc) return formatted("g++ {}", compiler.version);
-  return compiler.family == CompilerFamily::clang ? formatted("clang {}", compiler.version)
-                                                  : path::name(compiler.path);
+  switch (compiler.family) {
+    case CompilerFamily::msvc:
+      return formatted("MSVC {}.{:02}", compiler.version.major, compiler.version.minor);
+    case CompilerFamily::gcc: return formatted("g++ {}", compiler.version);
+    case CompilerFamily::clang: return formatted("clang {}", compiler.version);
+    default: return path::name(compiler.path);
+  }
 }
 
 std::optional<int> newest_accepted(const Nvcc& nvcc, CompilerFamily family) {
   if (family != CompilerFamily::gcc && family != CompilerFamily::clang) return std::nullopt;
   const bool gcc = family == CompilerFamily::gcc;
   if (const auto own = gcc ? nvcc.newest_gcc : nvcc.newest_clang) return own;
-  const auto* release = nvcc.version ? knowledge::toolkit_release(*nvcc.version) : nullptr;
-  return release != nullptr ? std::optional(gcc ? release->newest_gcc : release->newest_clang)
-                            : std::nullopt;
+  const auto* release = knowledge::toolkit_release(nvcc.version.value_or(Version{}));
+  if (release == nullptr) return std::nullopt;
+  return gcc ? release->newest_gcc : release->newest_clang;
 }
 
-std::vector<Fix> use_other_compiler(const Machine& machine, const Nvcc& nvcc,
-                                    const HostCompiler& host, const OtherCompilers& others,
+std::vector<Fix> use_other_compiler(const CompilerFacts& facts,
                                     const std::function<bool(const Compiler&)>& fits) {
-  std::vector<Compiler> usable = others.all;
-  std::erase_if(usable, [&](const Compiler& other) {
-    return other.version.major >
-               newest_accepted(nvcc, other.family).value_or(other.version.major) ||
-           other.target.differs_from(machine.or_empty<Platform>().native) || (fits && !fits(other));
+  std::vector<Compiler> usable;
+  for (const Compiler& other : facts.others_seen()) {
+    const auto newest = newest_accepted(facts.nvcc, other.family);
+    if ((newest && other.version.major > *newest) ||
+        other.target.differs_from(facts.platform.native)) {
+      continue;
+    }
+    if (!fits || fits(other)) usable.push_back(other);
+  }
+  std::ranges::stable_sort(usable, std::greater{}, [](const Compiler& compiler) {
+    return std::pair(compiler.family == CompilerFamily::gcc, compiler.version);
   });
-  std::stable_sort(usable.begin(), usable.end(), [](const Compiler& a, const Compiler& b) {
-    return a.family != b.family ? a.family == CompilerFamily::gcc : a.version > b.version;
-  });
-  std::vector<Fix> fixes;
   // Each costs a build.
   constexpr std::size_t most_to_try = 3;
-  for (std::size_t i = 0; i < std::min(usable.size(), most_to_try); ++i) {
-    fixes.push_back(on_windows(machine) && host.named_by == "PATH"
-                        ? set_up_shell(machine, usable[i])
-                        : choose_compiler(machine, nvcc, host, usable[i].path,
-                                          formatted("Have nvcc use {}, which is installed.",
-                                                    compiler_name(usable[i]))));
+  std::vector<Fix> fixes;
+  Strings untried;
+  for (const Compiler& compiler : usable) {
+    if (fixes.size() < most_to_try) {
+      fixes.push_back(use_compiler(facts, compiler));
+    } else {
+      untried.push_back(compiler.path);
+    }
+  }
+  if (!untried.empty()) {
+    fixes.push_back(advise(formatted("Have nvcc use another installed compiler. Not tried: {}.",
+                                     join(untried, ", "))));
   }
   return fixes;
 }
 
-std::vector<Fix> install_compiler(const Machine& machine, const Nvcc& nvcc,
-                                  const HostCompiler& host, bool versioned) {
-  const auto newest = newest_accepted(nvcc, CompilerFamily::gcc);
-  const std::string conda_package = formatted(
-      "gxx_linux-{}{}", machine.or_empty<Platform>().native.cpu == "aarch64" ? "aarch64" : "64",
-      newest ? formatted("={}", *newest) : "");
+std::vector<Fix> install_compiler(const CompilerFacts& facts, bool versioned) {
+  const auto newest = newest_accepted(facts.nvcc, CompilerFamily::gcc);
+  std::string conda_package =
+      facts.platform.native.cpu == "aarch64" ? "gxx_linux-aarch64" : "gxx_linux-64";
+  if (newest) conda_package += formatted("={}", *newest);
   const Fix conda = conda_install(
-      machine, "Install a compiler with conda, which needs no root. Then run cuda-doctor again.",
+      facts, "Install a compiler with conda, which needs no root. Then run cuda-doctor again.",
       conda_package);
-  if (nvcc.toolkit.source == ToolkitSource::conda) return {conda};
-  const Family family = family_of(machine);
-  const bool apt = family == Family::debian || family == Family::ubuntu;
+  if (facts.nvcc.toolkit.source == ToolkitSource::conda) return {conda};
+  const Family family = family_of(facts);
   if (!versioned || !newest) {
-    return {install_packages(machine, "Install the C++ compiler.",
-                             apt ? "g++" : (family == Family::arch ? "gcc" : "gcc-c++")),
-            conda};
+    return {install_packages(facts, "Install the C++ compiler.", gcc_package(family, "")), conda};
   }
-  std::string package = apt ? formatted("g++-{}", *newest)
-                            : formatted("gcc{}{}", *newest, family == Family::arch ? "" : "-c++");
-  std::string path = formatted("/usr/bin/g++-{}", *newest);
-  if (family == Family::rhel) {
-    package = formatted("gcc-toolset-{}-gcc-c++", *newest);
-    path = formatted("/opt/rh/gcc-toolset-{}/root/usr/bin/g++", *newest);
-  }
+
+  const std::string version = std::to_string(*newest);
   Fix system = install_packages(
-      machine, formatted("Install g++ {} beside your compiler, and have nvcc use it.", *newest),
-      package);
-  for (const auto& [name, value] : choose_compiler(machine, nvcc, host, path, "").environment) {
-    system.commands.push_back(set_variable_command(machine.or_empty<Session>().shell, name, value));
+      facts, formatted("Install g++ {} beside your compiler, and have nvcc use it.", version),
+      gcc_package(family, version));
+  std::string path = "/usr/bin/g++-" + version;
+  if (family == Family::rhel) path = formatted("/opt/rh/gcc-toolset-{}/root/usr/bin/g++", version);
+  for (const auto& [name, value] : choose_compiler(facts, path, "").environment) {
+    system.commands.push_back(set_variable_command(facts.session.shell, name, value));
   }
   return {system, conda};
 }

@@ -3,7 +3,7 @@
 namespace doctor::checks {
 
 Family family_of(const Machine& machine) {
-  const auto& platform = machine.or_empty<Platform>();
+  const auto& platform = machine.platform;
   Keywords ids{platform.distribution};
   append(ids, platform.distribution_like);
   for (const std::string& id : ids) {
@@ -30,13 +30,17 @@ std::string install_command(Family family, const std::string& packages) {
 }
 
 Fix install_packages(const Machine& machine, std::string description, const std::string& packages) {
-  const std::string command = packages.empty() ? "" : install_command(family_of(machine), packages);
-  return as_root(machine, std::move(description), command.empty() ? Strings{} : Strings{command});
+  const Family family = family_of(machine);
+  Strings commands;
+  if (!packages.empty() && family != Family::unknown) {
+    commands.push_back(install_command(family, packages));
+  }
+  return as_root(machine, std::move(description), commands);
 }
 
 Fix conda_install(const Machine& machine, const std::string& description,
                   const std::string& packages, const std::string& prefix) {
-  const std::string active = machine.or_empty<Session>().value("CONDA_PREFIX");
+  const std::string active = machine.session.value("CONDA_PREFIX");
   if (!prefix.empty() && prefix != active) {
     return advise(description, {formatted("conda install -p {} -c conda-forge {}",
                                           word(machine, prefix), packages)});
@@ -47,7 +51,7 @@ Fix conda_install(const Machine& machine, const std::string& description,
 }
 
 std::string rebuild_initrd_command(Family family) {
-  if (family == Family::debian || family == Family::ubuntu) return "update-initramfs -u";
+  if (uses_apt(family)) return "update-initramfs -u";
   return family == Family::arch ? "mkinitcpio -P" : "dracut --force";
 }
 

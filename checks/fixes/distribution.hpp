@@ -9,6 +9,7 @@ namespace doctor::checks {
 enum class Family { debian, ubuntu, fedora, rhel, suse, arch, unknown };
 
 Family family_of(const Machine& machine);
+inline bool uses_apt(Family family) { return family == Family::debian || family == Family::ubuntu; }
 /// Without sudo. Empty on an unknown distribution.
 std::string install_command(Family family, const std::string& packages);
 /// A fix that installs packages, or that only describes doing so where the distribution is unknown.

@@ -22,52 +22,50 @@ DriverChoice choose_driver(const DriverFacts& facts, int oldest_branch) {
                       .beyond_distribution = oldest_branch != 0};
   if (gpu == nullptr) return choice;
   choice.legacy = gpu->last_driver_branch != 0;
-  choice.branch = choice.legacy
-                      ? gpu->last_driver_branch
-                      : std::max(choice.branch,
-                                 knowledge::driver_branch_of_cuda(gpu->first_toolkit).value_or(0));
+  const int first_branch = knowledge::driver_branch_of_cuda(gpu->first_toolkit).value_or(0);
+  choice.branch = choice.legacy ? gpu->last_driver_branch : std::max(choice.branch, first_branch);
   choice.open = gpu->sm >= first_sm_with_open_module;
   choice.beyond_distribution |= gpu->sm >= first_sm_needing_open_module;
   return choice;
 }
 
-// The command, and where its packages come from if that is not the distribution's main repository.
-std::pair<std::string, std::string_view> driver_command(const Machine& machine,
-                                                        const DriverChoice& choice) {
+struct DriverCommand {
+  std::string text;
+  std::string_view source;  ///< Of the packages, if not the distribution's main repository.
+};
+
+DriverCommand driver_command(const Machine& machine, const DriverChoice& choice) {
+  // A container's distribution says nothing of the host's.
+  if (machine.in_container()) return {};
   const Family family = family_of(machine);
-  const std::string& kernel = machine.or_empty<Platform>().kernel;
   const auto install = [&](const std::string& packages) {
     return install_command(family, packages);
   };
-  constexpr std::string_view nvidia_repository = "NVIDIA's CUDA repository";
+  const std::string branch = std::to_string(choice.branch);
+  const std::string headers = "linux-headers-" + machine.platform.kernel;
+  constexpr std::string_view from_nvidia = "NVIDIA's CUDA repository";
+  const std::string nvidia_package = choice.open ? "nvidia-open" : "cuda-drivers-" + branch;
   switch (family) {
-    case Family::ubuntu:
-      return {install(formatted("nvidia-driver-{}{}", choice.branch, choice.open ? "-open" : "")),
-              ""};
-    case Family::debian:
-      if (choice.beyond_distribution) {
-        return {install(formatted(
-                    "linux-headers-{} {}", kernel,
-                    choice.open ? "nvidia-open" : formatted("cuda-drivers-{}", choice.branch))),
-                nvidia_repository};
-      }
-      return {install(formatted("linux-headers-{} nvidia{}-driver", kernel,
-                                choice.branch == kepler_branch ? "-tesla-470" : "")),
+    case Family::ubuntu: return {install("nvidia-driver-" + branch + (choice.open ? "-open" : ""))};
+    case Family::debian: {
+      if (choice.beyond_distribution) return {install(headers + " " + nvidia_package), from_nvidia};
+      const char* series = choice.branch == kepler_branch ? "-tesla-470" : "";
+      return {install(formatted("{} nvidia{}-driver", headers, series)),
               "Debian's non-free section"};
-    case Family::fedora:
-      return {install(formatted("akmod-nvidia{0} xorg-x11-drv-nvidia{0}-cuda",
-                                choice.legacy ? formatted("-{}xx", choice.branch) : "")),
+    }
+    case Family::fedora: {
+      const std::string series = choice.legacy ? "-" + branch + "xx" : "";
+      return {install(formatted("akmod-nvidia{0} xorg-x11-drv-nvidia{0}-cuda", series)),
               "RPM Fusion"};
-    case Family::rhel:
-      return {formatted("dnf module install nvidia-driver:{}",
-                        choice.open ? "open-dkms" : formatted("{}-dkms", choice.branch)),
-              nvidia_repository};
-    case Family::suse:
-      return {install(choice.open ? "nvidia-open" : formatted("cuda-drivers-{}", choice.branch)),
-              nvidia_repository};
+    }
+    case Family::rhel: {
+      const std::string stream = choice.open ? "open" : branch;
+      return {formatted("dnf module install nvidia-driver:{}-dkms", stream), from_nvidia};
+    }
+    case Family::suse: return {install(nvidia_package), from_nvidia};
     case Family::arch:
       if (choice.legacy) return {"", "the AUR"};
-      return {install("nvidia-open-dkms nvidia-utils linux-headers"), ""};
+      return {install("nvidia-open-dkms nvidia-utils linux-headers")};
     default: return {};
   }
 }
@@ -79,16 +77,18 @@ const knowledge::Architecture* oldest_gpu(const DriverFacts& facts) {
   const auto consider = [&](const knowledge::Architecture* gpu) {
     if (gpu != nullptr && (oldest == nullptr || gpu->sm < oldest->sm)) oldest = gpu;
   };
-  for (const Device& device : facts.or_empty<DriverApi>().devices)
-    consider(knowledge::architecture(device.sm));
+  if (facts.driver) {
+    for (const Device& device : facts.driver->devices) consider(knowledge::architecture(device.sm));
+  }
   if (oldest != nullptr) return oldest;
-  for (const PciGpu& gpu : facts.or_empty<PciBus>().gpus)
+  for (const PciGpu& gpu : facts.gpus_seen()) {
     consider(knowledge::architecture_of_pci_id(gpu.device_id));
+  }
   return oldest;
 }
 
 Fix install_driver(const DriverFacts& facts, int oldest_branch) {
-  const auto& platform = facts.or_empty<Platform>();
+  const auto& platform = facts.platform;
   const std::string from_branch =
       oldest_branch != 0 ? formatted(" (version {} or later)", oldest_branch) : "";
   if (platform.wsl != 0) {
@@ -97,13 +97,14 @@ Fix install_driver(const DriverFacts& facts, int oldest_branch) {
                             from_branch),
                   {"wsl.exe --shutdown"});
   }
-  if (platform.tegra)
+  if (platform.tegra) {
     return as_root(facts, "On a Jetson the driver is part of JetPack: install or upgrade that.",
                    {"apt install nvidia-jetpack"});
+  }
   const DriverChoice choice = choose_driver(facts, oldest_branch);
   const std::string which =
       choice.legacy ? formatted(" (branch {}, the last for this GPU)", choice.branch) : from_branch;
-  if (on_windows(facts)) {
+  if (facts.on_windows()) {
     return as_root(facts,
                    formatted("Download NVIDIA's driver{} from https://www.nvidia.com/drivers and "
                              "install it. If one is installed, "
@@ -112,34 +113,32 @@ Fix install_driver(const DriverFacts& facts, int oldest_branch) {
                              which),
                    {"explorer https://www.nvidia.com/drivers"});
   }
-  // A container's distribution says nothing of the host's.
-  const auto [command, source] = in_container(facts) ? std::pair<std::string, std::string_view>()
-                                                     : driver_command(facts, choice);
+  const DriverCommand command = driver_command(facts, choice);
   Strings commands;
-  if (!command.empty() && facts.or_empty<DriverInstall>().runfile)
-    commands.emplace_back("nvidia-uninstall");
-  if (!command.empty()) commands.push_back(command);
-  return on_host(facts,
-                 formatted("Install NVIDIA's driver{}{}{}, then reboot to load its kernel module.",
-                           which, source.empty() ? "" : " from ", source),
+  if (!command.text.empty()) {
+    if (facts.install && facts.install->runfile) commands.emplace_back("nvidia-uninstall");
+    commands.push_back(command.text);
+  }
+  std::string what = "NVIDIA's driver" + which;
+  if (!command.source.empty()) what += formatted(" from {}", command.source);
+  return on_host(facts, formatted("Install {}, then reboot to load its kernel module.", what),
                  commands);
 }
 
 Fix install_driver_libraries(const DriverFacts& facts) {
-  if (in_container(facts)) return give_container_gpus(facts);
-  const auto& install = facts.or_empty<DriverInstall>();
-  std::string version = facts.or_empty<KernelModule>().version;
-  if (version.empty()) version = install.module_version;
+  if (facts.in_container()) return give_container_gpus(facts);
+  std::string version = facts.module_version();
+  if (version.empty() && facts.install) version = facts.install->module_version;
   if (version.empty()) return install_driver(facts);
-  if (install.runfile && install.packages.empty()) {
-    return as_root(
-        facts, "Run the driver's installer again.",
-        {formatted("sh NVIDIA-Linux-{}-{}.run", facts.or_empty<Platform>().native.cpu, version)});
+  if (facts.install && facts.install->runfile && facts.packages_seen().empty()) {
+    return as_root(facts, "Run the driver's installer again.",
+                   {formatted("sh NVIDIA-Linux-{}-{}.run", facts.platform.native.cpu, version)});
   }
   const std::string description =
       formatted("Install the driver's libraries, in the kernel module's version {}.", version);
-  const bool server = std::ranges::any_of(
-      install.packages, [](const Package& package) { return contains(package.name, "-server"); });
+  const bool server = std::ranges::any_of(facts.packages_seen(), [](const Package& package) {
+    return contains(package.name, "-server");
+  });
   switch (family_of(facts)) {
     case Family::ubuntu:
       return as_root(facts, description,
@@ -158,7 +157,7 @@ Fix install_driver_libraries(const DriverFacts& facts) {
 }
 
 Fix give_container_gpus(const Machine& machine) {
-  switch (machine.or_empty<Platform>().container) {
+  switch (machine.platform.container) {
     case Container::podman:
       return advise(
           "Outside this container: start it again with the GPUs. The host needs the NVIDIA "

@@ -2,12 +2,21 @@
 
 namespace doctor::checks {
 
+namespace {
+
+std::string joined_paths(const std::string& first, const std::string& second, bool windows) {
+  if (first.empty() || second.empty()) return first + second;
+  return first + (windows ? ";" : ":") + second;
+}
+
+}  // namespace
+
 Fix advise(std::string description, Strings commands) {
   return {std::move(description), std::move(commands)};
 }
 
 Fix as_root(const Machine& machine, std::string description, Strings commands) {
-  if (!machine.or_empty<Session>().root && !on_windows(machine)) {
+  if (!machine.session.root && !machine.on_windows()) {
     for (std::string& command : commands) command.insert(0, "sudo ");
   }
   return {
@@ -15,7 +24,7 @@ Fix as_root(const Machine& machine, std::string description, Strings commands) {
 }
 
 Fix on_host(const Machine& machine, const std::string& description, Strings commands) {
-  if (!in_container(machine)) return as_root(machine, description, std::move(commands));
+  if (!machine.in_container()) return as_root(machine, description, std::move(commands));
   for (std::string& command : commands) command.insert(0, "sudo ");
   return {.description = "On the host, outside this container: " + description,
           .commands = std::move(commands),
@@ -31,37 +40,36 @@ Fix put_first(const Session& session, std::string description, const std::string
               const std::string& folder) {
   const bool windows = path::is_windows(folder);
   // A shell without PATH still finds the system's programs, and must go on doing so.
-  const std::string old = variable == "PATH" && !session.is_set(variable) && !windows
-                              ? "/usr/local/bin:/usr/bin:/bin"
-                              : session.value(variable);
-  return set_variable(std::move(description), variable,
-                      old.empty() ? folder : folder + (windows ? ";" : ":") + old);
+  const bool lacks_path = variable == "PATH" && !session.is_set(variable) && !windows;
+  const std::string old = lacks_path ? "/usr/local/bin:/usr/bin:/bin" : session.value(variable);
+  return set_variable(std::move(description), variable, joined_paths(folder, old, windows));
 }
 
 Fix put_last(const Session& session, std::string description, const std::string& variable,
              const std::string& folder) {
-  const std::string old = session.value(variable);
   return set_variable(std::move(description), variable,
-                      old.empty() ? folder : old + (path::is_windows(folder) ? ";" : ":") + folder);
+                      joined_paths(session.value(variable), folder, path::is_windows(folder)));
+}
+
+Fix set_or_unset(std::string description, const std::string& name, const std::string& value) {
+  if (value.empty()) return set_variable(std::move(description), name, std::nullopt);
+  return set_variable(std::move(description), name, value);
 }
 
 Fix drop_entry(const Session& session, std::string description, const std::string& variable,
                const std::string& folder) {
-  const std::string old = session.value(variable);
-  Strings kept = split(
-      variable == "LD_PRELOAD" ? replace_all(old, " ", ":") : replace_all(old, ";", ":"), ':');
+  const char* other_separator = variable == "LD_PRELOAD" ? " " : ";";
+  Strings kept = split(replace_all(session.value(variable), other_separator, ":"), ':');
   std::erase_if(kept,
                 [&](const std::string& entry) { return path::tidy(entry) == path::tidy(folder); });
-  const bool any_left =
-      std::ranges::any_of(kept, [](const std::string& entry) { return !entry.empty(); });
-  return set_variable(std::move(description), variable,
-                      any_left ? std::optional(join(kept, ":")) : std::nullopt);
+  if (join(kept, "").empty()) kept.clear();
+  return set_or_unset(std::move(description), variable, join(kept, ":"));
 }
 
 Fix stop_loading(const Machine& machine, const LibraryFile& file, std::string_view what) {
-  const auto& session = machine.or_empty<Session>();
+  const auto& session = machine.session;
   const std::string folder = path::parent(file.path);
-  if (on_windows(machine)) {
+  if (machine.on_windows()) {
     return advise(formatted("Rename {}, so that programs no longer find it.", what),
                   {formatted("ren {} {}.old", word(machine, file.path), path::name(file.path))});
   }
@@ -105,17 +113,18 @@ std::string found_through(const LibraryFile& file) {
 void blame_library(Finding& finding, const LibraryFile& file, std::string_view what) {
   finding.about(SubjectKind::file, file.path)
       .because(formatted("{} holds {}: {}", found_through(file), what, file.path));
-  if (file.origin == LibraryOrigin::library_path)
+  if (file.origin == LibraryOrigin::library_path) {
     finding.about(SubjectKind::variable, "LD_LIBRARY_PATH");
+  }
   if (file.origin == LibraryOrigin::preload) finding.about(SubjectKind::variable, "LD_PRELOAD");
 }
 
 std::string program_word(const Machine& machine, std::string_view path) {
-  return shell_program(machine.or_empty<Session>().shell, path);
+  return shell_program(machine.session.shell, path);
 }
 
 std::string word(const Machine& machine, std::string_view text) {
-  return shell_word(machine.or_empty<Session>().shell, text);
+  return shell_word(machine.session.shell, text);
 }
 
 }  // namespace doctor::checks

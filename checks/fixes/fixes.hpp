@@ -18,6 +18,8 @@ Fix on_host(const Machine& machine, const std::string& description, Strings comm
 
 Fix set_variable(std::string description, const std::string& name,
                  std::optional<std::string> value);
+/// Unsets the variable where no value is left.
+Fix set_or_unset(std::string description, const std::string& name, const std::string& value);
 Fix put_first(const Session& session, std::string description, const std::string& variable,
               const std::string& folder);
 Fix put_last(const Session& session, std::string description, const std::string& variable,

@@ -7,13 +7,41 @@ namespace {
 
 std::string dashed(Version release) { return formatted("{}-{}", release.major, release.minor); }
 
+std::string conda_pin(std::optional<Version> release) {
+  return release ? formatted(" cuda-version={}", *release) : "";
+}
+
+// nvvm and crt were split from nvcc in this release.
+constexpr Version first_with_own_nvvm{12, 2};
+
+std::string conda_packages_of(const std::string& component, std::optional<Version> release) {
+  // conda's cuda-nvcc holds no files itself.
+  if (component == "nvcc") return "cuda-nvcc-tools cuda-nvcc-impl";
+  if (component != "nvvm") return "cuda-" + component;
+  return release < first_with_own_nvvm ? "cuda-nvcc-tools" : "cuda-nvvm-tools";
+}
+
+std::string wheel_of(const std::string& component) {
+  if (component == "cudart-dev") return "nvidia-cuda-runtime";
+  if (component == "nvvm") return "nvidia-nvvm";
+  return "nvidia-cuda-" + component;
+}
+
+std::string system_package_of(const std::string& component, Version release, Family family) {
+  if (is_one_of(component, {"nvvm", "crt"}) && release < first_with_own_nvvm) return "cuda-nvcc";
+  if (component == "nvvm" && release.major >= 13) return "libnvvm";
+  if (component == "cudart-dev" && !uses_apt(family)) return "cuda-cudart-devel";
+  return "cuda-" + component;
+}
+
 std::optional<std::string> module_that_fits(const Strings& modules,
                                             std::optional<Version> release) {
   std::optional<std::string> best;
   for (const std::string& module : modules) {
     const auto version = Version::parse(after(module, "/"));
-    if (!version || (release && (*version > *release || version->major != release->major)))
+    if (!version || (release && (*version > *release || version->major != release->major))) {
       continue;
+    }
     if (!best || std::is_gt(compare_dotted(after(module, "/"), after(*best, "/")))) best = module;
   }
   return best;
@@ -22,23 +50,29 @@ std::optional<std::string> module_that_fits(const Strings& modules,
 }  // namespace
 
 std::string toolkit_name(const Toolkit& toolkit) {
-  return toolkit.version ? formatted("CUDA {} in {}", *toolkit.version, toolkit.root)
-                         : "the toolkit in " + toolkit.root;
+  if (!toolkit.version) return "the toolkit in " + toolkit.root;
+  return formatted("CUDA {} in {}", *toolkit.version, toolkit.root);
 }
 
-std::optional<Version> fitting_release(const DriverApi& driver) {
-  const bool gpu_known = !driver.devices.empty() && driver.devices.front().sm != 0;
-  if (!driver.cuda_version) return std::nullopt;
-  return knowledge::best_toolkit(
-      driver.cuda_version, gpu_known ? std::optional(driver.devices.front().sm) : std::nullopt);
+std::string toolkits_for(const knowledge::Architecture& gpu) {
+  if (gpu.retired()) return formatted("CUDA {} to {}", gpu.first_toolkit, gpu.last_toolkit);
+  return formatted("CUDA {} and later", gpu.first_toolkit);
+}
+
+std::optional<Version> fitting_release(const Observed<DriverApi>& driver) {
+  if (!driver || !driver->cuda_version) return std::nullopt;
+  std::optional<int> sm;
+  if (!driver->devices.empty() && driver->devices.front().sm != 0) sm = driver->devices.front().sm;
+  return knowledge::best_toolkit(driver->cuda_version, sm);
 }
 
 Fix use_toolkit(const Session& session, const Toolkit& toolkit) {
   Fix fix = put_first(session, formatted("Use {}.", toolkit_name(toolkit)), "PATH",
                       path::parent(toolkit.nvcc));
   for (const char* name : {"CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"}) {
-    if (!session.value(name).empty() && !has(toolkit.found_by, ToolkitLead::parse(name)))
+    if (!session.value(name).empty() && !has(toolkit.found_by, ToolkitLead::parse(name))) {
       fix.environment[name] = toolkit.root;
+    }
   }
   return fix;
 }
@@ -47,8 +81,9 @@ std::vector<Fix> use_other_toolkit(const Machine& machine, const Toolkits& toolk
                                    const std::function<bool(Version)>& fits) {
   std::vector<const Toolkit*> fitting;
   for (const Toolkit& toolkit : toolkits.all) {
-    if (&toolkit != toolkits.active() && toolkit.version && fits(*toolkit.version))
+    if (&toolkit != toolkits.active() && toolkit.version && fits(*toolkit.version)) {
       fitting.push_back(&toolkit);
+    }
   }
   std::stable_sort(fitting.begin(), fitting.end(),
                    [](const Toolkit* a, const Toolkit* b) { return a->version > b->version; });
@@ -56,10 +91,12 @@ std::vector<Fix> use_other_toolkit(const Machine& machine, const Toolkits& toolk
   fixes.reserve(fitting.size());
   for (const Toolkit* toolkit : fitting) {
     // The option outranks the environment, so a trial of the latter would prove nothing.
-    fixes.push_back(toolkits.active()->found_through(FoundBy::option)
-                        ? advise(formatted("Use {}.", toolkit_name(*toolkit)),
-                                 {"cuda-doctor --cuda-home " + word(machine, toolkit->root)})
-                        : use_toolkit(machine.or_empty<Session>(), *toolkit));
+    if (toolkits.active()->found_through(FoundBy::option)) {
+      fixes.push_back(advise(formatted("Use {}.", toolkit_name(*toolkit)),
+                             {"cuda-doctor --cuda-home " + word(machine, toolkit->root)}));
+    } else {
+      fixes.push_back(use_toolkit(machine.session, *toolkit));
+    }
   }
   return fixes;
 }
@@ -72,8 +109,8 @@ std::vector<Fix> install_toolkit(const Machine& machine, std::optional<Version> 
   const std::string name = release ? formatted("CUDA {}", *release) : "the CUDA toolkit";
   const Fix conda =
       conda_install(machine, formatted("Install {} with conda, which needs no root.", name),
-                    release ? formatted("cuda-toolkit cuda-version={}", *release) : "cuda-toolkit");
-  if (on_windows(machine)) {
+                    "cuda-toolkit" + conda_pin(release));
+  if (machine.on_windows()) {
     return {
         as_root(
             machine,
@@ -86,70 +123,55 @@ std::vector<Fix> install_toolkit(const Machine& machine, std::optional<Version> 
   // Arch has one toolkit only. Elsewhere the package named just "cuda" would replace the driver
   // too.
   if (family_of(machine) == Family::arch) {
-    return release
-               ? std::vector{conda}
-               : std::vector{install_packages(machine, "Install the CUDA toolkit.", "cuda"), conda};
+    if (release) return {conda};
+    return {install_packages(machine, "Install the CUDA toolkit.", "cuda"), conda};
   }
   const Fix system = install_packages(
       machine,
       formatted("Install {} from NVIDIA's CUDA repository. This leaves the driver alone.", name),
       "cuda-toolkit" + suffix);
-  const auto& session = machine.or_empty<Session>();
-  return session.root && !session.is_set("CONDA_PREFIX") ? std::vector{system, conda}
-                                                         : std::vector{conda, system};
+  if (machine.session.root && !machine.session.is_set("CONDA_PREFIX")) return {system, conda};
+  return {conda, system};
 }
 
 Fix install_component(const Machine& machine, const Toolkit& toolkit,
                       std::optional<Version> release, const std::string& component) {
-  const std::string description = "Install the package that holds it again.";
+  const std::string description = "Reinstall the package that holds it.";
   const Family family = family_of(machine);
-  const bool apt = family == Family::debian || family == Family::ubuntu;
   if (toolkit.source == ToolkitSource::conda) {
-    // conda's cuda-nvcc holds no files itself.
-    const std::string packages = component == "nvcc" ? "cuda-nvcc-tools cuda-nvcc-impl"
-                                 : component == "nvvm" && release < Version{12, 2}
-                                     ? "cuda-nvcc-tools"
-                                 : component == "nvvm" ? "cuda-nvvm-tools"
-                                                       : "cuda-" + component;
-    return conda_install(machine, description,
-                         formatted("--force-reinstall {}{}", packages,
-                                   release ? formatted(" cuda-version={}", *release) : ""),
-                         toolkit.root);
+    const std::string packages = conda_packages_of(component, release) + conda_pin(release);
+    return conda_install(machine, description, "--force-reinstall " + packages, toolkit.root);
   }
   if (toolkit.source == ToolkitSource::pip) {
-    const std::string wheel = component == "cudart-dev"
-                                  ? "cuda-runtime"
-                                  : (component == "nvvm" ? "nvvm" : "cuda-" + component);
-    return advise(
-        description,
-        {formatted(
-            "{} -m pip install --force-reinstall {}", on_windows(machine) ? "python" : "python3",
-            word(machine, "nvidia-" + wheel + (release ? formatted("=={}.*", *release) : "")))});
+    std::string wheel = wheel_of(component);
+    if (release) wheel += formatted("=={}.*", *release);
+    const char* python = machine.on_windows() ? "python" : "python3";
+    return advise(description, {formatted("{} -m pip install --force-reinstall {}", python,
+                                          word(machine, wheel))});
   }
-  if (toolkit.source == ToolkitSource::distribution && apt) {
+  if (toolkit.source == ToolkitSource::distribution && uses_apt(family)) {
     return as_root(machine, description,
                    {"apt install --reinstall nvidia-cuda-toolkit nvidia-cuda-dev"});
   }
   if (!release || toolkit.source != ToolkitSource::nvidia ||
       !path::is_inside(toolkit.root, "/usr/local") || family == Family::unknown) {
     return advise(
-        formatted("Install {} again, with its {} component.", toolkit_name(toolkit), component));
+        formatted("Reinstall {}, with its {} component.", toolkit_name(toolkit), component));
   }
-  // nvvm and crt were split from nvcc in CUDA 12.2, and nvvm's package was renamed in 13.0.
-  std::string package = "cuda-" + component + (component == "cudart-dev" && !apt ? "el" : "");
-  if (is_one_of(component, {"nvvm", "crt"}) && *release < Version{12, 2}) package = "cuda-nvcc";
-  if (component == "nvvm" && release->major >= 13) package = "libnvvm";
-  package += "-" + dashed(*release);
-  return apt ? as_root(machine, description, {"apt install --reinstall " + package})
-             : install_packages(machine, description, package);
+  const std::string package =
+      system_package_of(component, *release, family) + "-" + dashed(*release);
+  if (uses_apt(family)) {
+    return as_root(machine, description, {"apt install --reinstall " + package});
+  }
+  return install_packages(machine, description, package);
 }
 
 std::string first_error(const ProgramResult& result) {
   std::string line =
       line_with(result.output, {"error", "fatal", "not found", "No such file", "cannot", "denied"});
   if (line.empty()) line = before(result.output, "\n");
-  return line.empty() ? "it ended with " + result.ending
-                      : shortened(before(line, " The nvcc flag"), 400);
+  if (line.empty()) return "it ended with " + result.ending;
+  return shortened(before(line, " The nvcc flag"), 400);
 }
 
 }  // namespace doctor::checks

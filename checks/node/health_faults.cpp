@@ -1,17 +1,13 @@
-#include "checks/driver/failures.hpp"
-#include "checks/rules.hpp"
+#include "checks/node/node_facts.hpp"
 #include "knowledge/error_codes.hpp"
 #include "knowledge/xid_fixes.hpp"
 
 namespace doctor::checks {
 namespace {
 
-constexpr int xid_off_the_bus = 79;
-
 // A GPU that has just run the kernel correctly has been reset since whatever the log remembers.
-bool known_good(const DriverApi& driver, const Observed<PtxRuns>& runs, std::string_view pci) {
-  const auto* device =
-      first_where(driver.devices, [&](const Device& d) { return d.pci.starts_with(pci); });
+// One that the driver does not list, beside others that it does, is not this user's concern.
+bool known_good(const DriverApi& driver, const Observed<PtxRuns>& runs, const Device* device) {
   if (device == nullptr) return !driver.devices.empty();
   return runs && std::ranges::any_of(runs->runs, [&](const KernelRun& run) {
            return run.device == device->index && run.right();
@@ -31,64 +27,95 @@ bool fails_for_other_reason(const DriverApi& driver, const Observed<PtxRuns>& ru
                               !driver.returned(knowledge::unknown_error));
 }
 
-void add_fault(Verdict& verdict, const std::string& gpu, const std::string& summary,
-               const std::string& evidence, const Fix& fix) {
-  const Subject subject{SubjectKind::gpu, gpu};
-  if (auto* same = first_where(verdict.findings, [&](const Finding& finding) {
-        return has(finding.subjects, subject);
-      })) {
-    same->because(evidence);
-  } else {
-    verdict.with(Finding(Cause::gpu_hardware_fault, summary)
-                     .about(SubjectKind::gpu, gpu)
-                     .because(evidence)
-                     .fix(fix));
+Finding hardware_fault(const GpuId& gpu, const std::string& summary, const std::string& evidence) {
+  return Finding(Cause::gpu_hardware_fault, summary).about(gpu).because(evidence);
+}
+
+Verdict faults_on_bus(const DriverFacts& facts) {
+  Verdict verdict;
+  for (const PciGpu& gpu : facts.gpus_seen()) {
+    if (gpu.answers) continue;
+    verdict.with(hardware_fault(GpuId(gpu.address), "a GPU has fallen off the PCI bus",
+                                formatted("the device at {} no longer answers", gpu.address))
+                     .fix(power_cycle()));
   }
+  return verdict;
+}
+
+Verdict faults_in_log(const DriverApi& driver, const Observed<PtxRuns>& runs,
+                      const KernelLog& log) {
+  Verdict verdict;
+  for (const std::string& line : log.lines) {
+    const auto parsed = knowledge::parse_xid_line(line);
+    const knowledge::Xid* xid = parsed ? knowledge::xid(parsed->code) : nullptr;
+    if (!parsed || xid == nullptr || !xid->disables_gpu()) continue;
+    const Device* device = first_where(
+        driver.devices, [&](const Device& each) { return each.pci.starts_with(parsed->pci); });
+    if (known_good(driver, runs, device)) continue;
+    const GpuId gpu(parsed->pci);
+    verdict.with(hardware_fault(gpu, formatted("a GPU reported Xid {}: {}", xid->code, xid->name),
+                                "the kernel log says: " + line)
+                     .fix(knowledge::fix_for_xid(*xid, gpu.str())));
+  }
+  return verdict;
+}
+
+void add_faults_from_nvml(const DriverApi& driver, const Observed<PtxRuns>& runs,
+                          const GpuStatus& status, Verdict& verdict) {
+  const bool others_found = !verdict.findings.empty();
+  for (const ManagedGpu& managed : status.gpus) {
+    const Device* device = first_where(driver.devices, [&](const Device& each) {
+      return !each.uuid.empty() && each.uuid == managed.uuid;
+    });
+    if (known_good(driver, runs, device)) continue;
+    const GpuId gpu = device != nullptr ? device->id() : managed.id();
+    const Fix reset = knowledge::replace_or_reset_gpu(gpu.str());
+    if (managed.lost) {
+      const std::string evidence = formatted("NVML reports GPU {} as lost", managed.index);
+      // NVML gives no address for a lost GPU, so it is most likely one that was named already.
+      if (others_found) {
+        verdict.findings.front().because(evidence);
+      } else {
+        verdict.with(
+            hardware_fault(gpu, "a GPU has fallen off the PCI bus", evidence).fix(power_cycle()));
+      }
+    }
+    if (managed.row_remap_failed) {
+      verdict.with(hardware_fault(gpu, "a GPU has run out of spare memory rows",
+                                  "NVML reports a failed row remapping")
+                       .fix(reset));
+    }
+    if (const auto errors = managed.uncorrected_ecc_errors; errors && *errors > 0) {
+      const std::string evidence = formatted("NVML counts {} since the driver was loaded",
+                                             counted(*errors, "uncorrected ECC error"));
+      verdict.with(
+          hardware_fault(gpu, "a GPU has uncorrectable memory errors", evidence).fix(reset));
+    }
+  }
+}
+
+Verdict judge_health_faults(const DriverFacts& facts, const DriverApi& driver,
+                            const Observed<PtxRuns>& runs, const Observed<KernelLog>& log,
+                            const Observed<GpuStatus>& status) {
+  if (!facts.gpu_in_sight() && !status) return skip("not checked: no GPU to ask about");
+  Verdict verdict = faults_on_bus(facts).rests_on(facts.bus);
+  if (runs.is_unknown()) return verdict;
+  if (!fails_for_other_reason(driver, runs, facts.session)) {
+    if (log) verdict.add(faults_in_log(driver, runs, *log));
+    if (status) add_faults_from_nvml(driver, runs, *status, verdict);
+    if (status && status->failure) {
+      verdict.closed.push_back(formatted("NVML can't be asked: {} failed", status->failure->call));
+    }
+  }
+  if (!facts.bus && !runs && !log && !status) return skip("not checked: nothing here can be asked");
+  return verdict.add(pass("no hardware fault is reported"));
 }
 
 }  // namespace
 
-Verdict health_faults(const DriverFacts& facts, const Observed<PtxRuns>& runs,
-                      const Observed<KernelLog>& log, const Observed<GpuStatus>& status) {
-  if (!gpu_in_sight(facts) && !status) return skip("not checked: no GPU to ask about");
-  const auto& driver = facts.or_empty<DriverApi>();
-  const Fix power_cycle = knowledge::fix_for_xid(*knowledge::xid(xid_off_the_bus), "");
-  Verdict verdict = pass("no hardware fault is reported");
-  for (const PciGpu& gpu : facts.or_empty<PciBus>().gpus) {
-    if (gpu.answers) continue;
-    add_fault(verdict, gpu.address, "a GPU has fallen off the PCI bus",
-              formatted("the device at {} no longer answers", gpu.address), power_cycle);
-  }
-  if (fails_for_other_reason(driver, runs, facts.or_empty<Session>())) return verdict;
-
-  for (const std::string& line : log.value_or({}).lines) {
-    const auto parsed = knowledge::parse_xid_line(line);
-    const knowledge::Xid* xid = parsed ? knowledge::xid(parsed->code) : nullptr;
-    if (xid == nullptr || !xid->disables_gpu() || known_good(driver, runs, parsed->pci)) continue;
-    const std::string gpu = parsed->pci.empty() ? "" : parsed->pci + ".0";
-    add_fault(verdict, gpu, formatted("a GPU reported Xid {}: {}", xid->code, xid->name),
-              "the kernel log says: " + line, knowledge::fix_for_xid(*xid, gpu));
-  }
-  for (const ManagedGpu& managed : status.value_or({}).gpus) {
-    const auto* device = first_where(
-        driver.devices, [&](const Device& d) { return !d.uuid.empty() && d.uuid == managed.uuid; });
-    if (device != nullptr ? known_good(driver, runs, device->pci) : !driver.devices.empty())
-      continue;
-    const std::string gpu = device != nullptr ? gpu_id(*device) : std::to_string(managed.index);
-    if (managed.lost && verdict.findings.empty())
-      add_fault(verdict, gpu, "a GPU has fallen off the PCI bus",
-                formatted("NVML reports GPU {} as lost", managed.index), power_cycle);
-    if (managed.row_remap_failed)
-      add_fault(verdict, gpu, "a GPU has run out of spare memory rows",
-                "NVML reports a failed row remapping", knowledge::replace_or_reset_gpu(gpu));
-    if (managed.uncorrected_ecc_errors > 0U) {
-      add_fault(verdict, gpu, "a GPU has uncorrectable memory errors",
-                formatted("NVML counts {} since the driver was loaded",
-                          counted(*managed.uncorrected_ecc_errors, "uncorrected ECC error")),
-                knowledge::replace_or_reset_gpu(gpu));
-    }
-  }
-  return verdict;
+Check health_faults() {
+  return {.question = "Where a GPU fails, has it reported a hardware fault?",
+          .rule = judge_health_faults};
 }
 
 }  // namespace doctor::checks

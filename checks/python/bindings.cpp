@@ -1,6 +1,5 @@
 #include "checks/fixes/distribution.hpp"
 #include "checks/python/python_facts.hpp"
-#include "checks/rules.hpp"
 
 namespace doctor::checks {
 namespace {
@@ -57,8 +56,9 @@ void judge_parts(const PythonFacts& facts, const Interpreter& python, const GpuP
   if (!package.missing_files.empty()) {
     Finding finding(Cause::python_module_missing,
                     formatted("a part of {} is missing", package_name(package)));
-    for (const std::string& file : package.missing_files)
+    for (const std::string& file : package.missing_files) {
       finding.about(SubjectKind::file, file).because("missing or damaged: " + file);
+    }
     verdict.with(finding.fix(reinstall(facts, package.distribution)));
   }
   if (package.framework == Framework::triton && !python.has_headers) {
@@ -81,9 +81,9 @@ Finding stale(const PythonFacts& facts, const std::string& summary, const std::s
   return Finding(Cause::stale_cache, summary)
       .as(Severity::warning)
       .about(SubjectKind::file, file)
-      .fix(advise("Delete it, so that it is compiled again.",
-                  {(facts.or_empty<Session>().shell == Shell::cmd ? "rmdir /s " : "rm -r ") +
-                   word(facts, folder)}));
+      .fix(advise(
+          "Delete it, so that it is compiled again.",
+          {(facts.session.shell == Shell::cmd ? "rmdir /s " : "rm -r ") + word(facts, folder)}));
 }
 
 void judge_caches_and_extensions(const PythonFacts& facts, const GpuPackage& package,
@@ -126,10 +126,8 @@ void judge_caches_and_extensions(const PythonFacts& facts, const GpuPackage& pac
   }
 }
 
-}  // namespace
-
-Verdict python_bindings(const PythonFacts& facts, const Interpreter& python,
-                        const PythonPackages& packages) {
+Verdict judge_python_bindings(const PythonFacts& facts, const Interpreter& python,
+                              const PythonPackages& packages) {
   if (packages.gpu_packages.empty()) return skip("not checked: no GPU package");
   Verdict verdict = pass("each package is whole, and built for this Python");
   const Distribution* numpy = packages.named("numpy");
@@ -151,6 +149,16 @@ Verdict python_bindings(const PythonFacts& facts, const Interpreter& python,
     }
   }
   return verdict;
+}
+
+}  // namespace
+
+Check python_bindings() {
+  return {.question = "Is each GPU package whole, and built for this Python?",
+          .rule = judge_python_bindings,
+          .scope = Scope::python,
+          .after = {CheckId::python_interpreter},
+          .provides = "packages for this Python"};
 }
 
 }  // namespace doctor::checks

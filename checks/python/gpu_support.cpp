@@ -1,7 +1,6 @@
 #include "checks/binary/coverage.hpp"
 #include "checks/fixes/toolkit_fixes.hpp"
 #include "checks/python/python_facts.hpp"
-#include "checks/rules.hpp"
 #include "knowledge/releases.hpp"
 
 namespace doctor::checks {
@@ -20,8 +19,9 @@ std::optional<Finding> cannot_run(const DriverApi& driver, const GpuPackage& pac
   for (const Device& device : driver.devices) {
     if (device.sm == 0) continue;
     if (auto finding = coverage_fault(package_name(package), package.code_file, package.code,
-                                      device.sm, driver.cuda_version))
+                                      device.sm, driver.cuda_version)) {
       return finding;
+    }
     const knowledge::Architecture* gpu = knowledge::architecture(device.sm);
     if (package.code.empty() && package.cuda && gpu != nullptr && gpu->retired() &&
         gpu->last_toolkit.major < package.cuda->major) {
@@ -34,23 +34,23 @@ std::optional<Finding> cannot_run(const DriverApi& driver, const GpuPackage& pac
   return std::nullopt;
 }
 
-}  // namespace
-
-Verdict python_gpu_support(const PythonFacts& facts, const PythonPackages& packages,
-                           const DriverApi& driver) {
-  if (packages.gpu_packages.empty() || !driver.cuda_version)
+Verdict judge_python_gpu_support(const PythonFacts& facts, const PythonPackages& packages,
+                                 const DriverApi& driver) {
+  if (packages.gpu_packages.empty() || !driver.cuda_version) {
     return skip("not checked: needs a GPU package and the driver");
+  }
   Verdict verdict = pass("the driver and the GPU can run each package's build");
   for (const GpuPackage& package : packages.gpu_packages) {
-    if (auto finding = cannot_run(driver, package))
+    if (auto finding = cannot_run(driver, package)) {
       verdict.with(finding->about(SubjectKind::package, package.distribution.name)
                        .fix(install_fitting_build(facts, package)));
+    }
   }
   return verdict;
 }
 
-Verdict python_toolkit(const PythonFacts& facts, const PythonPackages& packages,
-                       const Toolkits& toolkits) {
+Verdict judge_python_toolkit(const PythonFacts& facts, const PythonPackages& packages,
+                             const Toolkits& toolkits) {
   const Toolkit* active = toolkits.active();
   Verdict verdict = skip("not needed: no package here compiles with nvcc");
   for (const GpuPackage& package : packages.gpu_packages) {
@@ -63,17 +63,19 @@ Verdict python_toolkit(const PythonFacts& facts, const PythonPackages& packages,
       Finding finding(Cause::nvcc_not_found,
                       "PyCUDA compiles every kernel with nvcc, which is not on PATH");
       finding.about(SubjectKind::variable, "PATH").because("no folder on PATH holds nvcc");
-      if (active == nullptr)
-        return found(finding.fix(install_toolkit(
-            facts, fitting_release(facts.or_empty<DriverApi>()), toolkits.modules)));
+      if (active == nullptr) {
+        return found(
+            finding.fix(install_toolkit(facts, fitting_release(facts.driver), toolkits.modules)));
+      }
       return found(finding.about(SubjectKind::file, active->nvcc)
                        .because("it is here: " + active->nvcc)
-                       .fix(put_first(facts.or_empty<Session>(), "Put its folder on PATH.", "PATH",
+                       .fix(put_first(facts.session, "Put its folder on PATH.", "PATH",
                                       path::parent(active->nvcc))));
     }
     if (package.framework != Framework::torch || !package.cuda || active == nullptr ||
-        !active->version)
+        !active->version) {
       continue;
+    }
     // torch asks CUDA_HOME first.
     const auto* home = first_where(toolkits.all, [](const Toolkit& toolkit) {
       return toolkit.version && toolkit.found_through(FoundBy::cuda_home);
@@ -97,6 +99,22 @@ Verdict python_toolkit(const PythonFacts& facts, const PythonPackages& packages,
             .fix(install_toolkit(facts, package.cuda, toolkits.modules)));
   }
   return verdict;
+}
+
+}  // namespace
+
+Check python_gpu_support() {
+  return {.question = "Can this driver and GPU run each package's build?",
+          .rule = judge_python_gpu_support,
+          .scope = Scope::python,
+          .after = {CheckId::python_interpreter}};
+}
+
+Check python_toolkit() {
+  return {.question = "Do the packages that compile with nvcc find the right one?",
+          .rule = judge_python_toolkit,
+          .scope = Scope::python,
+          .after = {CheckId::python_interpreter}};
 }
 
 }  // namespace doctor::checks

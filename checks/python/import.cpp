@@ -1,6 +1,5 @@
 #include "checks/driver/failures.hpp"
 #include "checks/python/python_facts.hpp"
-#include "checks/rules.hpp"
 #include "logs/failure.hpp"
 
 namespace doctor::checks {
@@ -21,12 +20,13 @@ std::optional<Fix> drop_blamed_folder(const Session& session, const ImportRun& r
           return path::parent(library) == path::tidy(folder) &&
                  !starts_with_any(path::name(library), {"libcuda.", "libnvidia-"});
         });
-    if (supplied)
+    if (supplied) {
       return drop_entry(
           session,
           formatted("Take {} off LD_LIBRARY_PATH, so that the package gets its own libraries.",
                     folder),
           "LD_LIBRARY_PATH", folder);
+    }
   }
   return std::nullopt;
 }
@@ -36,7 +36,7 @@ std::vector<Fix> fixes_for(const PythonFacts& facts, const GpuPackage& package,
   const Finding finding(failure.cause, "");
   std::vector<Fix> fixes;
   if (finding.is(Cause::library_version_conflict) || finding.is(Cause::cxx_abi_mismatch)) {
-    if (const auto fix = drop_blamed_folder(facts.or_empty<Session>(), run)) fixes.push_back(*fix);
+    if (const auto fix = drop_blamed_folder(facts.session, run)) fixes.push_back(*fix);
   }
   for (const Cause cause : {Cause::no_kernel_image, Cause::driver_too_old,
                             Cause::framework_cpu_build, Cause::framework_packages_conflict}) {
@@ -45,8 +45,9 @@ std::vector<Fix> fixes_for(const PythonFacts& facts, const GpuPackage& package,
   for (Fix fix : failure.fixes) {
     // The rules for logs can't know which interpreter it was.
     for (std::string& name : fix.python_packages) name = word(facts, name);
-    if (!fix.python_packages.empty())
+    if (!fix.python_packages.empty()) {
       fix.commands = {pip_command(facts, "install", join(fix.python_packages, " "))};
+    }
     fixes.push_back(fix);
   }
   return fixes;
@@ -60,11 +61,12 @@ std::optional<Finding> dependency_fault(const PythonFacts& facts, const std::str
     return Finding(Cause::python_module_missing, formatted("{}: it needs {}", what, module))
         .fix(install_modules(facts, "Install it for this very interpreter.", word(facts, module)));
   }
-  const Distribution* numpy = facts.or_empty<PythonPackages>().named("numpy");
+  const Distribution* numpy = facts.packages.named("numpy");
   const auto version = numpy != nullptr ? Version::parse(numpy->version) : std::nullopt;
   if (!version ||
-      !contains_any(error, {"module 'numpy' has no attribute", "was removed in the NumPy"}))
+      !contains_any(error, {"module 'numpy' has no attribute", "was removed in the NumPy"})) {
     return std::nullopt;
+  }
   return Finding(Cause::python_binding_mismatch,
                  formatted("{}: it uses something that NumPy {} has dropped", what, *version))
       .fix(install_modules(
@@ -98,8 +100,9 @@ Finding diagnose_failure(const PythonFacts& facts, const GpuPackage& package,
 }
 
 Verdict judge_import(const PythonFacts& facts, const GpuPackage& package, const ImportRun& run) {
-  if (run.loss && run.loss->ending == Ending::timed_out)
+  if (run.loss && run.loss->ending == Ending::timed_out) {
     return cannot_tell("the deadline came first: {}", describe(*run.loss));
+  }
   if (run.kernel_wrong) {
     return found(
         Finding(Cause::gpu_hardware_fault, package_name(package) + " computes wrong results")
@@ -111,10 +114,8 @@ Verdict judge_import(const PythonFacts& facts, const GpuPackage& package, const 
   return run.error.empty() && !run.loss ? pass("") : found(diagnose_failure(facts, package, run));
 }
 
-}  // namespace
-
-Verdict python_import(const PythonFacts& facts, const PythonPackages& packages,
-                      const PythonImports& imports) {
+Verdict judge_python_import(const PythonFacts& facts, const PythonPackages& packages,
+                            const PythonImports& imports) {
   if (imports.runs.empty()) return skip("not checked: no GPU package");
   Strings results;
   for (const ImportRun& run : imports.runs) {
@@ -133,6 +134,19 @@ Verdict python_import(const PythonFacts& facts, const PythonPackages& packages,
     if (package != nullptr) add_gpu_verdict(verdict, judge_import(facts, *package, run));
   }
   return verdict;
+}
+
+}  // namespace
+
+Check python_import() {
+  return {.question = "With --import: does each package import, and run a kernel correctly?",
+          .rule = judge_python_import,
+          .scope = Scope::python,
+          .after = {CheckId::python_interpreter},
+          .explained_by = {CheckId::python_packages, CheckId::python_bindings,
+                           CheckId::python_libraries, CheckId::python_gpu_support,
+                           CheckId::python_toolkit, CheckId::driver_library,
+                           CheckId::compiler_supported}};
 }
 
 }  // namespace doctor::checks

@@ -14,7 +14,7 @@ Fix nothing_fits(const GpuPackage& package) {
 std::string installed_among(const PythonFacts& facts,
                             std::initializer_list<std::string_view> beginnings) {
   Strings names;
-  for (const Distribution& each : facts.or_empty<PythonPackages>().distributions) {
+  for (const Distribution& each : facts.packages.distributions) {
     if (starts_with_any(each.name, beginnings)) names.push_back(word(facts, each.name));
   }
   return join(names, " ");
@@ -64,7 +64,7 @@ Fix conda_line(const PythonFacts& facts, const GpuPackage& package, int major) {
   return conda_install(
       facts, formatted("Install its build for CUDA {}, which fits this driver and GPU.", major),
       formatted("{} cuda-version={}", names[static_cast<std::size_t>(package.framework)], major),
-      facts.or_empty<Interpreter>().prefix);
+      facts.python.prefix);
 }
 
 }  // namespace
@@ -74,9 +74,8 @@ std::string package_name(const GpuPackage& package) {
 }
 
 knowledge::InstallTarget install_target(const PythonFacts& facts) {
-  const auto& driver = facts.or_empty<DriverApi>();
-  knowledge::InstallTarget target{.driver = driver.cuda_version,
-                                  .python = facts.or_empty<Interpreter>().version};
+  const DriverApi driver = facts.driver.value_or({});
+  knowledge::InstallTarget target{.driver = driver.cuda_version, .python = facts.python.version};
   for (const Device& device : driver.devices) {
     if (device.sm == 0) continue;
     target.oldest_sm = std::min(device.sm, target.oldest_sm.value_or(device.sm));
@@ -87,9 +86,10 @@ knowledge::InstallTarget install_target(const PythonFacts& facts) {
 
 std::string pip_command(const PythonFacts& facts, const std::string& verb,
                         const std::string& arguments) {
-  const auto& python = facts.or_empty<Interpreter>();
-  if (python.made_by_uv)
+  const auto& python = facts.python;
+  if (python.made_by_uv) {
     return formatted("uv pip {} --python {} {}", verb, word(facts, python.path), arguments);
+  }
   return formatted("{} -m pip {}{} {}", program_word(facts, python.path), verb,
                    verb == "uninstall" ? " -y" : "", arguments);
 }
@@ -113,8 +113,9 @@ Fix install_fitting_build(const PythonFacts& facts, const GpuPackage& package) {
   if (package.framework == Framework::tensorflow) rivals = installed_among(facts, {"tensorflow-"});
   Fix fix = install_modules(facts, "Install the build that fits this driver and GPU.",
                             "--upgrade " + word(facts, requirement));
-  if (!rivals.empty())
+  if (!rivals.empty()) {
     fix.commands.insert(fix.commands.begin(), pip_command(facts, "uninstall", rivals));
+  }
   return fix;
 }
 
@@ -126,7 +127,7 @@ Fix reinstall(const PythonFacts& facts, const Distribution& distribution) {
         facts, description,
         "--force-reinstall " +
             word(facts, distribution.name == "torch" ? "pytorch" : distribution.name),
-        facts.or_empty<Interpreter>().prefix);
+        facts.python.prefix);
   }
   return install_modules(
       facts, description,

@@ -1,7 +1,6 @@
 #include "checks/binary/linkage.hpp"
 #include "checks/fixes/distribution.hpp"
 #include "checks/python/python_facts.hpp"
-#include "checks/rules.hpp"
 
 namespace doctor::checks {
 namespace {
@@ -17,20 +16,22 @@ const Distribution* wheel_with(const PythonPackages& packages, std::string_view 
 Fix get_library(const PythonFacts& facts, const GpuPackage& package, const std::string& library) {
   if (auto fix = get_windows_library(library)) return *fix;
   const std::string_view wheel = knowledge::wheel_of_library(library);
-  if (wheel.empty() || !package.cuda || package.framework == Framework::pycuda)
+  if (wheel.empty() || !package.cuda || package.framework == Framework::pycuda) {
     return reinstall(facts, package.distribution);
+  }
   const int major = package.cuda->major;
   if (package.distribution.installer == "conda") {
     const bool own_name = is_one_of(wheel, {"cudnn", "nccl", "cuda-nvrtc"});
     return conda_install(
         facts, "Install it into this environment.",
         formatted("{} cuda-version={}", own_name ? wheel : "cuda-libraries", major),
-        facts.or_empty<Interpreter>().prefix);
+        facts.python.prefix);
   }
   // These name their libraries as dependencies, in the versions that they were built with.
   if (package.framework == Framework::torch || package.framework == Framework::jax ||
-      package.framework == Framework::tensorflow)
+      package.framework == Framework::tensorflow) {
     return install_fitting_build(facts, package);
+  }
   // From CUDA 13 on, the toolkit's own wheels have no suffix.
   const bool suffixed = major < 13 || is_one_of(wheel, {"cudnn", "nccl", "cusparselt", "nvshmem"});
   const bool follows_cuda = is_one_of(wheel, {"cuda-runtime", "cuda-nvrtc", "cublas", "nvjitlink"});
@@ -41,9 +42,7 @@ Fix get_library(const PythonFacts& facts, const GpuPackage& package, const std::
                                      : (follows_cuda ? formatted("=={}.*", major) : ""))));
 }
 
-}  // namespace
-
-Verdict python_libraries(const PythonFacts& facts, const PythonPackages& packages) {
+Verdict judge_python_libraries(const PythonFacts& facts, const PythonPackages& packages) {
   if (packages.gpu_packages.empty()) return skip("not checked: no GPU package");
   Verdict verdict = pass("each package finds the libraries that it was built for");
   for (const GpuPackage& package : packages.gpu_packages) {
@@ -55,10 +54,20 @@ Verdict python_libraries(const PythonFacts& facts, const PythonPackages& package
           return wheel != nullptr && path::is_inside(file.path, wheel->folder) ? wheel->version
                                                                                : "";
         }};
-    for (const Finding& finding : linkage_faults(facts, package.linkage, subject))
+    for (const Finding& finding : linkage_faults(facts, package.linkage, subject)) {
       verdict.with(finding);
+    }
   }
   return verdict;
+}
+
+}  // namespace
+
+Check python_libraries() {
+  return {.question = "Would the loader give each package the libraries it was built for?",
+          .rule = judge_python_libraries,
+          .scope = Scope::python,
+          .after = {CheckId::python_interpreter}};
 }
 
 }  // namespace doctor::checks

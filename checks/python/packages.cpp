@@ -1,14 +1,14 @@
 #include "checks/python/python_facts.hpp"
-#include "checks/rules.hpp"
 
 namespace doctor::checks {
 namespace {
 
 Finding clash(const std::vector<const Distribution*>& rivals, const std::string& summary) {
   Finding finding(Cause::framework_packages_conflict, summary);
-  for (const Distribution* each : rivals)
+  for (const Distribution* each : rivals) {
     finding.about(SubjectKind::package, each->name)
         .because(formatted("{} {} is in {}", each->name, each->version, each->folder));
+  }
   return finding;
 }
 
@@ -25,15 +25,17 @@ std::string files_key(const std::string& name) {
 void judge_shared_files(const PythonFacts& facts, const PythonPackages& packages,
                         Verdict& verdict) {
   std::map<std::string, std::vector<const Distribution*>> owners;
-  for (const Distribution& each : packages.distributions)
+  for (const Distribution& each : packages.distributions) {
     owners[files_key(each.name)].push_back(&each);
+  }
   for (const auto& [key, rivals] : owners) {
     const bool is_wheel = key.starts_with("nvidia-");
     // Most of NVIDIA's libraries carry CUDA's major version in their names, and so lie side by side
     // in peace.
     if (key.empty() || rivals.size() < 2 ||
-        (is_wheel && !contains_any(key, {"cudnn", "nccl", "cusparselt", "nvshmem"})))
+        (is_wheel && !contains_any(key, {"cudnn", "nccl", "cusparselt", "nvshmem"}))) {
       continue;
+    }
     Finding finding = clash(
         rivals, formatted("{} is installed {} times over the same files", key, rivals.size()));
     const auto* user = first_where(packages.gpu_packages, [&](const GpuPackage& package) {
@@ -73,14 +75,16 @@ void judge_companions(const PythonFacts& facts, const PythonPackages& packages,
     const bool other_jaxlib = package.framework == Framework::jax && jaxlib != nullptr &&
                               other.name.starts_with("jax-cuda") &&
                               other.version != jaxlib->version;
-    if (other_cuda)
+    if (other_cuda) {
       verdict.with(
           clash({&package.distribution, &other},
                 formatted("torch and {} are built for different CUDA versions", other.name))
               .fix(install_fitting_build(facts, package)));
-    if (other_jaxlib && other.name.ends_with("-plugin"))
+    }
+    if (other_jaxlib && other.name.ends_with("-plugin")) {
       verdict.with(clash({jaxlib, &other}, "jaxlib and its CUDA plugin are of different versions")
                        .fix(install_fitting_build(facts, package)));
+    }
   }
 }
 
@@ -99,16 +103,14 @@ Finding cpu_build(const PythonFacts& facts, const PythonPackages& packages,
       .fix(install_fitting_build(facts, package));
 }
 
-}  // namespace
-
-Verdict python_interpreter(const Machine& machine, const Request& request,
-                           const Interpreter& python) {
-  if (python.query.timed_out)
+Verdict judge_python_interpreter(const Machine& machine, const Request& request,
+                                 const Interpreter& python) {
+  if (python.query.timed_out) {
     return cannot_tell("{} did not answer before the deadline", python.path);
-  if (python.kind.differs_from(machine.or_empty<Platform>().native)) {
-    Finding finding(Cause::bitness_mismatch,
-                    formatted("Python is {}, and CUDA here is {}", python.kind,
-                              machine.or_empty<Platform>().native));
+  }
+  if (python.kind.differs_from(machine.platform.native)) {
+    Finding finding(Cause::bitness_mismatch, formatted("Python is {}, and CUDA here is {}",
+                                                       python.kind, machine.platform.native));
     return found(
         finding.about(SubjectKind::file, python.path)
             .because(formatted("{} is a {} program", python.path, python.kind))
@@ -123,8 +125,8 @@ Verdict python_interpreter(const Machine& machine, const Request& request,
                                 : cannot_tell("{}", shortened(why, 300));
 }
 
-Verdict python_packages(const PythonFacts& facts, const Interpreter& python,
-                        const PythonPackages& packages) {
+Verdict judge_python_packages(const PythonFacts& facts, const Interpreter& python,
+                              const PythonPackages& packages) {
   if (packages.gpu_packages.empty()) {
     Finding finding(Cause::python_module_missing,
                     formatted("Python {} has no GPU package", python.version));
@@ -138,18 +140,37 @@ Verdict python_packages(const PythonFacts& facts, const Interpreter& python,
                         {"cuda-doctor --python PATH"})));
   }
   Strings names;
-  for (const GpuPackage& package : packages.gpu_packages)
+  for (const GpuPackage& package : packages.gpu_packages) {
     names.push_back(package_name(package) + (package.gpu_build ? "" : " (CPU only)"));
+  }
   Verdict verdict = pass("{}: {}", python.version, join(names, ", "));
   judge_shared_files(facts, packages, verdict);
   for (const GpuPackage& package : packages.gpu_packages) {
     judge_companions(facts, packages, package, verdict);
     const bool overwritten =
         package.framework == Framework::onnxruntime && packages.named("onnxruntime-gpu") != nullptr;
-    if (!package.gpu_build && !overwritten && !facts.or_empty<DriverApi>().devices.empty())
+    if (!package.gpu_build) verdict.rests_on(facts.driver);
+    if (!package.gpu_build && !overwritten && !facts.driver.value_or({}).devices.empty()) {
       verdict.with(cpu_build(facts, packages, package));
+    }
   }
   return verdict;
+}
+
+}  // namespace
+
+Check python_interpreter() {
+  return {.question = "Which Python is active, and is it of this machine's bitness and CPU?",
+          .rule = judge_python_interpreter,
+          .scope = Scope::python,
+          .provides = "a Python that runs"};
+}
+
+Check python_packages() {
+  return {.question = "Are its GPU packages builds for CUDA, and do they get on together?",
+          .rule = judge_python_packages,
+          .scope = Scope::python,
+          .after = {CheckId::python_interpreter}};
 }
 
 }  // namespace doctor::checks

@@ -5,7 +5,12 @@
 
 namespace doctor::checks {
 
-using PythonFacts = FactView<Platform, Session, DriverApi, Interpreter, PythonPackages>;
+struct PythonFacts : Machine {
+  const Interpreter& python;
+  const PythonPackages& packages;
+  Hint<DriverApi> driver;
+  using Parts = std::tuple<Machine, Interpreter, PythonPackages, Hint<DriverApi>>;
+};
 
 /// "torch 2.11.0+cu130"
 std::string package_name(const GpuPackage& package);

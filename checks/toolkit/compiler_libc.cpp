@@ -1,12 +1,12 @@
-#include "checks/fixes/toolkit_fixes.hpp"
-#include "checks/rules.hpp"
+#include "checks/fixes/compiler_fixes.hpp"
 
 namespace doctor::checks {
+namespace {
 
-Verdict compiler_libc(const Machine& machine, const Nvcc& nvcc, const Toolkits& toolkits,
-                      const HostCompiler& host, const NvccBuild& build,
-                      const Observed<OtherCompilers>& others) {
-  const auto glibc = host.compiler ? host.compiler->glibc : std::nullopt;
+Verdict judge_compiler_libc(const CompilerFacts& facts, const NvccBuild& build,
+                            const Toolkits& toolkits) {
+  const Nvcc& nvcc = facts.nvcc;
+  const auto glibc = facts.host.compiler ? facts.host.compiler->glibc : std::nullopt;
   const std::string name = glibc ? formatted("glibc {}", *glibc) : "the C library";
   if (build.result.succeeded) return pass("the headers of {} compile", name);
   const std::string error = line_with(build.result.output, {"error"});
@@ -25,16 +25,25 @@ Verdict compiler_libc(const Machine& machine, const Nvcc& nvcc, const Toolkits& 
           .about(SubjectKind::file, std::string(before(before(error, "("), ":")))
           .because(shortened(error, 300))
           .because("another version of gcc would use the same headers")
-          .fix(use_other_toolkit(machine, toolkits, [&](Version other) { return other >= enough; }))
+          .fix(use_other_toolkit(facts, toolkits, [&](Version other) { return other >= enough; }))
           .fix(use_other_compiler(
-              machine, nvcc, host, others.value_or({}),
-              [&](const Compiler& other) { return other.glibc && other.glibc < glibc; }))
-          .fix(conda_install(machine,
+              facts, [&](const Compiler& other) { return other.glibc && other.glibc < glibc; }))
+          .fix(conda_install(facts,
                              "Build against older C headers, with a compiler that brings its own.",
                              formatted("gxx_linux-64={} sysroot_linux-64=2.28",
                                        newest_accepted(nvcc, CompilerFamily::gcc).value_or(12))))
           .fix(advise(formatted("Install CUDA {} or later, if the driver and the GPU support it.",
                                 enough))));
+}
+
+}  // namespace
+
+Check compiler_libc() {
+  return {.question = "Do the C library's headers get on with the toolkit's?",
+          .rule = judge_compiler_libc,
+          .scope = Scope::build,
+          .after = {CheckId::compiler_supported},
+          .only_on = System::linux};
 }
 
 }  // namespace doctor::checks

@@ -1,5 +1,4 @@
 #include "checks/fixes/fixes.hpp"
-#include "checks/rules.hpp"
 
 namespace doctor::checks {
 namespace {
@@ -14,45 +13,71 @@ std::string_view fault_text(FolderFault fault) {
   }
 }
 
+Fix use_other_folder(const Machine& machine, const TempFolder& temp, const std::string& variable) {
+  if (temp.usable_other.empty()) {
+    return advise(
+        formatted("Point {} at a folder that you can write to and run programs from.", variable));
+  }
+  Fix fix = set_variable("Use another folder.", variable, temp.usable_other);
+  if (machine.on_windows()) fix.environment["TMP"] = temp.usable_other;
+  return fix;
+}
+
+Verdict judge_temp_folder(const Machine& machine, const TempFolder& temp,
+                          const Observed<NvccBuild>& build) {
+  if (temp.fault == FolderFault::none) return pass("{} is usable", temp.path);
+  if (!is_known(temp.fault)) {
+    return cannot_tell("{} is {}, which a newer release knows", temp.path, temp.fault);
+  }
+  Finding finding(Cause::temp_dir_unusable,
+                  formatted("the temporary folder {}", fault_text(temp.fault)));
+  if (temp.fault == FolderFault::odd_characters) {
+    // Whether those do harm depends on the release and the code page, so only a failed build
+    // counts.
+    if (!build || !build->result.failed()) return pass("{} is usable", temp.path).rests_on(build);
+    finding.as(Confidence::likely).as_symptom();
+  }
+  if (temp.fault == FolderFault::noexec) finding.as(Severity::warning);
+  finding.about(SubjectKind::file, temp.path);
+  const std::string variable = machine.on_windows() ? "TEMP" : "TMPDIR";
+  if (machine.session.is_set(variable)) {
+    finding.about(SubjectKind::variable, variable)
+        .because(formatted("{} is {}", variable, temp.path));
+  } else {
+    finding.because(formatted("{} is not set, so compilers use {}", variable, temp.path));
+  }
+  return found(finding.fix(use_other_folder(machine, temp, variable)));
+}
+
+Verdict judge_cache_folder(const TempFolder& temp) {
+  if (temp.cache_fault != FolderFault::read_only && temp.cache_fault != FolderFault::full) {
+    return {};
+  }
+  return found(
+      Finding(Cause::temp_dir_unusable,
+              formatted("the driver's cache folder {}, so PTX is compiled again at every start",
+                        fault_text(temp.cache_fault)))
+          .as(Severity::warning)
+          .about(SubjectKind::variable, "CUDA_CACHE_PATH")
+          .because("CUDA_CACHE_PATH is " + temp.cache_path)
+          .fix(set_variable("Let the driver use its usual folder.", "CUDA_CACHE_PATH",
+                            std::nullopt)));
+}
+
+Verdict judge_environment_temp_dir(const Machine& machine, const TempFolder& temp,
+                                   const Hint<NvccBuild>& build) {
+  return judge_temp_folder(machine, temp, build).add(judge_cache_folder(temp));
+}
+
 }  // namespace
 
-Verdict environment_temp_dir(const Machine& machine, const TempFolder& temp,
-                             const Observed<NvccBuild>& build) {
-  const std::string variable = on_windows(machine) ? "TEMP" : "TMPDIR";
-  const bool is_set = machine.or_empty<Session>().is_set(variable);
-  Verdict verdict = pass("{} is usable", temp.path);
-  // Whether odd characters do harm depends on the release and the code page, so only a failed build
-  // counts.
-  const bool odd = temp.fault == FolderFault::odd_characters;
-  if (odd ? build && build->result.failed() : temp.fault != FolderFault::none) {
-    Finding finding(Cause::temp_dir_unusable,
-                    formatted("the temporary folder {}", fault_text(temp.fault)));
-    finding.about(SubjectKind::file, temp.path)
-        .as(temp.fault == FolderFault::noexec ? Severity::warning : Severity::error);
-    if (odd) finding.as(Confidence::likely).as_symptom();
-    if (is_set) finding.about(SubjectKind::variable, variable);
-    finding.because(
-        formatted("{} is {}{}", variable, is_set ? "" : "not set, so compilers use ", temp.path));
-    Fix other = set_variable("Use another folder.", variable, temp.usable_other);
-    if (on_windows(machine)) other.environment["TMP"] = temp.usable_other;
-    verdict.with(finding.fix(
-        temp.usable_other.empty()
-            ? advise(formatted("Point {} at a folder that you can write to and run programs from.",
-                               variable))
-            : other));
-  }
-  if (temp.cache_fault == FolderFault::read_only || temp.cache_fault == FolderFault::full) {
-    verdict.with(
-        Finding(Cause::temp_dir_unusable,
-                formatted("the driver's cache folder {}, so PTX is compiled anew at every start",
-                          fault_text(temp.cache_fault)))
-            .as(Severity::warning)
-            .about(SubjectKind::variable, "CUDA_CACHE_PATH")
-            .because("CUDA_CACHE_PATH is " + temp.cache_path)
-            .fix(set_variable("Let the driver use its usual folder.", "CUDA_CACHE_PATH",
-                              std::nullopt)));
-  }
-  return verdict;
+Check environment_temp_dir() {
+  return {.question = "Can compilers use the temporary folder?",
+          .rule = judge_environment_temp_dir,
+          .scope = Scope::build,
+          .explained_by = {CheckId::compiler_bitness, CheckId::compiler_supported,
+                           CheckId::toolkit_complete},
+          .provides = "a temporary folder"};
 }
 
 }  // namespace doctor::checks

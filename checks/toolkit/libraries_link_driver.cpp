@@ -1,9 +1,10 @@
 #include "checks/fixes/toolkit_fixes.hpp"
-#include "checks/rules.hpp"
 
 namespace doctor::checks {
+namespace {
 
-Verdict libraries_link_driver(const Machine& machine, const Nvcc& nvcc, const DriverLink& link) {
+Verdict judge_libraries_link_driver(const Machine& machine, const Nvcc& nvcc,
+                                    const DriverLink& link) {
   if (link.result.succeeded) return pass("the host compiler links with -lcuda");
   if (!contains(link.result.output, "-lcuda")) return skip("not checked: the linker does not run");
   Finding finding(
@@ -21,9 +22,18 @@ Verdict libraries_link_driver(const Machine& machine, const Nvcc& nvcc, const Dr
   return pass("nvcc links with -lcuda, through its stubs")
       .with(finding.as(Severity::note)
                 .because("nvcc finds the toolkit's stub by itself; gcc and pip builds do not")
-                .fix(put_last(machine.or_empty<Session>(),
+                .fix(put_last(machine.session,
                               "Offer the stub for linking only. Never put it on LD_LIBRARY_PATH.",
                               "LIBRARY_PATH", nvcc.stubs_folder)));
+}
+
+}  // namespace
+
+Check libraries_link_driver() {
+  return {.question = "Can a program be linked with -lcuda?",
+          .rule = judge_libraries_link_driver,
+          .scope = Scope::build,
+          .after = {CheckId::compiler_supported, CheckId::compiler_bitness}};
 }
 
 }  // namespace doctor::checks

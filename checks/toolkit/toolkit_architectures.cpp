@@ -1,6 +1,5 @@
 #include "checks/driver/failures.hpp"
 #include "checks/fixes/toolkit_fixes.hpp"
-#include "checks/rules.hpp"
 #include "knowledge/releases.hpp"
 #include "knowledge/targets.hpp"
 
@@ -23,10 +22,7 @@ Finding gpu_unsupported(const Machine& machine, const Nvcc& nvcc, const Toolkits
       .because(formatted("{} is sm_{}", gpu_name(device), device.sm))
       .because(formatted("{} compiles for {}", nvcc.toolkit.nvcc, range_of(targets)));
   if (known != nullptr) {
-    finding.because(
-        known->retired()
-            ? formatted("CUDA {} to {} compile for it", known->first_toolkit, known->last_toolkit)
-            : formatted("CUDA {} and later compile for it", known->first_toolkit));
+    finding.because(toolkits_for(*known) + " compile for it");
     finding.fix(use_other_toolkit(machine, toolkits, [&](Version other) {
       return known->compiled_by(other) &&
              knowledge::driver_runs(driver.cuda_version.value_or(other), other);
@@ -42,13 +38,13 @@ Finding gpu_unsupported(const Machine& machine, const Nvcc& nvcc, const Toolkits
 // "8.6+PTX" in torch's list, "86-real" in CMake's, "-arch=sm_86" among nvcc's flags.
 std::optional<int> architecture_in(std::string_view variable, std::string_view entry) {
   if (variable == "CUDAARCHS") return leading_int(entry);
-  if (variable.starts_with("NVCC_"))
-    return leading_int(contains(entry, "compute_") ? after(entry, "compute_")
-                                                   : after(entry, "sm_"));
+  if (variable.starts_with("NVCC_")) {
+    if (contains(entry, "/")) return std::nullopt;
+    return leading_int(after(entry, contains(entry, "compute_") ? "compute_" : "sm_"));
+  }
   const auto capability = Version::parse(entry);
-  return capability && capability->major < 100 && capability->minor < 10
-             ? std::optional(10 * capability->major + capability->minor)
-             : std::nullopt;
+  if (!capability || capability->major >= 100 || capability->minor >= 10) return std::nullopt;
+  return 10 * capability->major + capability->minor;
 }
 
 std::optional<Finding> setting_unsupported(const Session& session, const std::string& variable,
@@ -57,8 +53,7 @@ std::optional<Finding> setting_unsupported(const Session& session, const std::st
   Strings kept;
   Strings refused;
   for (const std::string& entry : words_of(replace_all(session.value(variable), ";", " "))) {
-    const auto sm =
-        is_flags && contains(entry, "/") ? std::nullopt : architecture_in(variable, entry);
+    const auto sm = architecture_in(variable, entry);
     if (!sm || has(targets, *sm)) {
       kept.push_back(entry);
       continue;
@@ -75,30 +70,38 @@ std::optional<Finding> setting_unsupported(const Session& session, const std::st
       .about(SubjectKind::variable, variable)
       .because(formatted("{} is {}", variable, session.value(variable)))
       .because("nvcc compiles for " + range_of(targets))
-      .fix(set_variable(
-          "Leave that out.", variable,
-          kept.empty() ? std::nullopt : std::optional(join(kept, is_flags ? " " : ";"))));
+      .fix(set_or_unset("Leave that out.", variable, join(kept, is_flags ? " " : ";")));
 }
 
-}  // namespace
-
-Verdict toolkit_architectures(const Machine& machine, const Nvcc& nvcc, const Toolkits& toolkits,
-                              const Observed<DriverApi>& driver) {
+Verdict judge_toolkit_architectures(const Machine& machine, const Nvcc& nvcc,
+                                    const Toolkits& toolkits, const Observed<DriverApi>& driver) {
   const std::vector<int> targets = knowledge::supported_targets(nvcc.architectures, nvcc.version);
   if (targets.empty()) return skip("not checked: this nvcc's targets are not known");
-  Verdict verdict = pass("nvcc compiles for {}", range_of(targets));
+  Verdict verdict;
   std::vector<int> judged = targets;
-  for (const Device& device : driver.value_or({}).devices) {
+  std::span<const Device> devices;
+  if (driver) devices = driver->devices;
+  for (const Device& device : devices) {
     if (device.sm == 0 || has(judged, device.sm)) continue;
     judged.push_back(device.sm);
     verdict.with(gpu_unsupported(machine, nvcc, toolkits, *driver, device, targets));
   }
   for (const char* variable :
        {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "TORCH_CUDA_ARCH_LIST", "CUDAARCHS"}) {
-    if (const auto finding = setting_unsupported(machine.or_empty<Session>(), variable, targets))
+    if (const auto finding = setting_unsupported(machine.session, variable, targets)) {
       verdict.with(*finding);
+    }
   }
-  return verdict;
+  if (!verdict.findings.empty()) return verdict;
+  return pass("nvcc compiles for {}", range_of(targets));
+}
+
+}  // namespace
+
+Check toolkit_architectures() {
+  return {.question = "Can the toolkit compile for these GPUs, and for what the settings name?",
+          .rule = judge_toolkit_architectures,
+          .scope = Scope::build};
 }
 
 }  // namespace doctor::checks

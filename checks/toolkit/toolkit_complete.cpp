@@ -1,5 +1,4 @@
 #include "checks/fixes/toolkit_fixes.hpp"
-#include "checks/rules.hpp"
 
 namespace doctor::checks {
 namespace {
@@ -10,10 +9,8 @@ std::string component_of(const ToolkitPart& part) {
   return part.name == "compiler headers" ? "crt" : "nvcc";
 }
 
-}  // namespace
-
-Verdict toolkit_complete(const Machine& machine, const Nvcc& nvcc, const Toolkits& toolkits,
-                         const Observed<NvccBuild>& build) {
+Verdict judge_toolkit_complete(const Machine& machine, const Nvcc& nvcc, const Toolkits& toolkits,
+                               const Observed<NvccBuild>& build) {
   if (!nvcc.version_query.succeeded) return skip("not checked: nvcc does not run");
   if (!build || build->result.timed_out) return skip("not checked: needs the build to end");
   const bool builds = build->result.succeeded;
@@ -37,6 +34,14 @@ Verdict toolkit_complete(const Machine& machine, const Nvcc& nvcc, const Toolkit
                    .fix(install_component(machine, nvcc.toolkit, nvcc.version,
                                           component_of(missing.front())))
                    .fix(use_other_toolkit(machine, toolkits, [](Version) { return true; })));
+}
+
+}  // namespace
+
+Check toolkit_complete() {
+  return {.question = "Does the toolkit have all the parts that a build needs?",
+          .rule = judge_toolkit_complete,
+          .scope = Scope::build};
 }
 
 }  // namespace doctor::checks

@@ -1,5 +1,4 @@
 #include "checks/fixes/toolkit_fixes.hpp"
-#include "checks/rules.hpp"
 
 namespace doctor::checks {
 namespace {
@@ -11,7 +10,7 @@ Finding not_installed(const Machine& machine, const Toolkits& toolkits,
   finding.only_if_needed = true;
   return finding.about(SubjectKind::variable, "PATH")
       .because("there is no nvcc on PATH, in CUDA_HOME or in the usual folders")
-      .fix(install_toolkit(machine, fitting_release(driver.value_or({})), toolkits.modules));
+      .fix(install_toolkit(machine, fitting_release(driver), toolkits.modules));
 }
 
 Finding off_path(const Session& session, const Toolkit& toolkit) {
@@ -25,36 +24,46 @@ Finding off_path(const Session& session, const Toolkit& toolkit) {
       put_first(session, "Put its folder on PATH.", "PATH", path::parent(toolkit.nvcc)));
 }
 
-}  // namespace
-
-Verdict toolkit_nvcc_on_path(const Machine& machine, const Toolkits& toolkits,
-                             const Observed<DriverApi>& driver) {
-  const auto& session = machine.or_empty<Session>();
+Verdict judge_toolkit_nvcc_on_path(const Machine& machine, const Toolkits& toolkits,
+                                   const Hint<DriverApi>& driver) {
+  const auto& session = machine.session;
   const Toolkit* active = toolkits.active();
   if (active == nullptr) return found(not_installed(machine, toolkits, driver).as_symptom());
   const std::string others =
       toolkits.all.size() > 1 ? formatted(" ({} more installed)", toolkits.all.size() - 1) : "";
-  if (active->found_through(FoundBy::option))
+  if (active->found_through(FoundBy::option)) {
     return pass("{}, chosen by --cuda-home{}", toolkit_name(*active), others);
+  }
   if (!active->found_through(FoundBy::path)) return found(off_path(session, *active));
 
-  Verdict verdict = pass("{}, nvcc on PATH{}", toolkit_name(*active), others);
   Finding mixed(
       Cause::toolkit_mixed,
       "nvcc on PATH belongs to another toolkit than the one that build scripts are pointed to");
   Fix repoint{.description = formatted("Point everything at {}.", toolkit_name(*active))};
   mixed.as(Severity::warning).because(formatted("PATH leads to {}", toolkit_name(*active)));
   for (const ToolkitSetting& setting : toolkits.settings) {
-    const Toolkit* named =
-        setting.target == HomeTarget::toolkit ? toolkits.at(setting.root) : nullptr;
+    if (setting.target != HomeTarget::toolkit) continue;
+    const Toolkit* named = toolkits.at(setting.root);
     if (named == nullptr || !named->version || !active->version ||
-        named->version == active->version)
+        named->version == active->version) {
       continue;
+    }
     mixed.about(SubjectKind::variable, setting.name)
         .because(formatted("{} leads to {}", setting.name, toolkit_name(*named)));
     repoint.environment[setting.name] = active->root;
   }
-  return repoint.environment.empty() ? verdict : verdict.with(mixed.fix(repoint));
+  if (!repoint.environment.empty()) return found(mixed.fix(repoint));
+  return pass("{}, nvcc on PATH{}", toolkit_name(*active), others);
+}
+
+}  // namespace
+
+Check toolkit_nvcc_on_path() {
+  return {.question = "Is nvcc on PATH, and is it the toolkit's that other settings point to?",
+          .rule = judge_toolkit_nvcc_on_path,
+          .scope = Scope::build,
+          .explained_by = {CheckId::environment_cuda_home},
+          .provides = "nvcc"};
 }
 
 }  // namespace doctor::checks

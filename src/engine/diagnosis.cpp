@@ -12,10 +12,12 @@ namespace {
 using checks::Check;
 
 struct Outcome {
-  Verdict verdict;
+  CheckStatus status = CheckStatus::skip;
+  std::string summary;
   std::vector<RootCause*> causes;  ///< Those that this check found, or is blocked or explained by.
-  const Check* blocker = nullptr;  ///< The check at the start of the trouble, where this one gives
-                                   ///< nothing to go on from.
+  /// The check at the start of the trouble, where this one gives nothing to go on from.
+  const Check* blocker = nullptr;
+  std::string doubt;  ///< Why it, or a check that it comes after, could not tell.
 };
 
 // One GPU's fault explains nothing on another.
@@ -43,56 +45,89 @@ class Judge {
 
  private:
   Outcome judge(const Check& check) {
-    for (const Check* earlier : checks_named(check.after)) {
-      const Outcome& before = outcome_of(*earlier);
-      if (before.blocker == nullptr) continue;
-      std::vector<RootCause*> causes = before.causes;
-      std::erase_if(causes, [](const RootCause* cause) { return !can_explain(cause->finding); });
-      const std::string_view lacking =
-          before.blocker->provides.empty() ? earlier->provides : before.blocker->provides;
-      return {skip("not checked: needs {}", lacking), causes, before.blocker};
-    }
-    Outcome outcome{check.judge(facts_)};
-    if (outcome.verdict.status == CheckStatus::fail || outcome.verdict.status == CheckStatus::error)
+    if (auto blocked = blocked_outcome(check)) return *blocked;
+    const Verdict verdict = check.judge(facts_);
+    Outcome outcome{.status = verdict.status(), .summary = verdict.summary()};
+    if (outcome.status == CheckStatus::fail || outcome.status == CheckStatus::error) {
       outcome.blocker = &check;
-    if (outcome.verdict.status == CheckStatus::skip) explain(check, Finding(), outcome);
+    }
+    if (outcome.status == CheckStatus::error) outcome.doubt = join(verdict.doubts, "; ");
+    if (outcome.status == CheckStatus::skip) explain(check, Finding(), outcome);
     bool own_failure = false;
-    for (const Finding& finding : outcome.verdict.findings) {
-      if (finding.symptom && explain(check, finding, outcome)) continue;
+    for (const Finding& finding : verdict.findings) {
+      if (finding.symptom &&
+          (explain(check, finding, outcome) || withhold(check, finding, outcome))) {
+        continue;
+      }
       own_failure |= finding.severity == Severity::error;
       outcome.causes.push_back(keep(check, finding));
     }
-    if (outcome.verdict.status == CheckStatus::fail && !own_failure) take_explanation(outcome);
-    if (outcome.verdict.status == CheckStatus::fail ||
-        outcome.verdict.status == CheckStatus::warn) {
+    if (outcome.status == CheckStatus::fail && !own_failure) take_explanation(verdict, outcome);
+    if (outcome.status == CheckStatus::fail || outcome.status == CheckStatus::warn) {
       for (RootCause* cause : outcome.causes) add_once(cause->failed_checks, std::string(check.id));
     }
     return outcome;
   }
 
+  std::optional<Outcome> blocked_outcome(const Check& check) {
+    for (const checks::CheckId id : check.after) {
+      const Check& earlier = checks::check_with_id(id);
+      Outcome outcome = outcome_of(earlier);
+      if (outcome.blocker == nullptr) continue;
+      std::erase_if(outcome.causes,
+                    [](const RootCause* cause) { return !can_explain(cause->finding); });
+      std::string_view lacking = outcome.blocker->provides;
+      if (lacking.empty()) lacking = earlier.provides;
+
+      outcome.status = CheckStatus::skip;
+      outcome.summary = formatted("not checked: needs {}", lacking);
+      return outcome;
+    }
+    return std::nullopt;
+  }
+
   bool explain(const Check& check, const Finding& symptom, Outcome& outcome) {
     bool explained = false;
-    for (const Check* other : checks_named(check.explained_by)) {
-      const Outcome& explainer = outcome_of(*other);
-      if (explainer.verdict.status == CheckStatus::skip) continue;
+    for (const checks::CheckId id : check.explained_by) {
+      const Check& other = checks::check_with_id(id);
+      const Outcome& explainer = outcome_of(other);
+      if (explainer.status == CheckStatus::skip) continue;
       for (RootCause* cause : explainer.causes) {
         if (!can_explain(cause->finding) || !concerns_same_gpu(symptom, cause->finding)) continue;
         add_once(outcome.causes, cause);
-        if (!explained) outcome.blocker = explainer.blocker != nullptr ? explainer.blocker : other;
+        if (!explained) outcome.blocker = explainer.blocker != nullptr ? explainer.blocker : &other;
         explained = true;
       }
     }
     return explained;
   }
 
-  static void take_explanation(Outcome& outcome) {
-    const auto* error = first_where(outcome.causes, [](const RootCause* cause) {
+  // A symptom is a cause only once all that could explain it was ruled out.
+  bool withhold(const Check& check, const Finding& symptom, Outcome& outcome) {
+    for (const checks::CheckId id : check.explained_by) {
+      const std::string& doubt = outcome_of(checks::check_with_id(id)).doubt;
+      if (doubt.empty()) continue;
+      outcome.doubt = doubt;
+      outcome.summary = formatted("{}; the cause is not known, as {} could not tell: {}",
+                                  symptom.summary, checks::check_with_id(id).id, doubt);
+      return true;
+    }
+    return false;
+  }
+
+  static void take_explanation(const Verdict& verdict, Outcome& outcome) {
+    const auto is_error = [](const RootCause* cause) {
       return cause->finding.severity == Severity::error;
-    });
-    outcome.verdict.summary = (error != nullptr ? *error : outcome.causes.front())->finding.summary;
-    if (error == nullptr)
-      outcome.verdict.status =
-          outcome.verdict.partly_passed ? CheckStatus::warn : CheckStatus::error;
+    };
+    if (const auto* error = first_where(outcome.causes, is_error)) {
+      outcome.summary = (*error)->finding.summary;
+    } else if (!outcome.doubt.empty()) {
+      outcome.status = CheckStatus::error;
+    } else {
+      // The GPUs that it failed on were only busy.
+      outcome.summary = outcome.causes.front()->finding.summary;
+      outcome.status = verdict.passes.empty() ? CheckStatus::error : CheckStatus::warn;
+    }
   }
 
   RootCause* keep(const Check& check, const Finding& finding) {
@@ -100,15 +135,7 @@ class Judge {
         causes_, [&](const RootCause& cause) { return cause.finding.same_fault(finding); });
     if (same == nullptr) return &causes_.emplace_back(RootCause{finding, {check.scope}});
     add_once(same->scopes, check.scope);
-    // One GPU's fault can show in several checks: the gravest words stand, with the evidence of
-    // all.
-    Finding merged = finding.severity < same->finding.severity ? finding : same->finding;
-    for (const Finding* each : {&std::as_const(same->finding), &finding}) {
-      for (const std::string& line : each->evidence) merged.because(line);
-    }
-    merged.checks = same->finding.checks;
-    merged.only_if_needed = finding.only_if_needed && same->finding.only_if_needed;
-    same->finding = merged;
+    same->finding.merge(finding);
     return same;
   }
 
@@ -126,6 +153,10 @@ std::int64_t duration_of(const Check& check, const Facts& facts) {
 }
 
 }  // namespace
+
+CheckStatus Diagnosis::status_of(checks::CheckId id) const {
+  return status_of(checks::check_with_id(id).id);
+}
 
 CheckStatus Diagnosis::status_of(std::string_view id) const {
   const auto* result =
@@ -149,9 +180,9 @@ Diagnosis diagnose(const Facts& facts, const CheckList& selected) {
   }
   Diagnosis diagnosis;
   for (const Check& check : checks::all_checks()) {
-    const Verdict& verdict = judge.outcome_of(check).verdict;
+    const Outcome& outcome = judge.outcome_of(check);
     diagnosis.checks.push_back(
-        {std::string(check.id), verdict.status, verdict.summary, duration_of(check, facts)});
+        {std::string(check.id), outcome.status, outcome.summary, duration_of(check, facts)});
   }
   for (const RootCause* cause : causes) diagnosis.causes.push_back(*cause);
   std::stable_sort(

@@ -21,6 +21,7 @@ struct Diagnosis {
 
   /// `skip` for a check that was not judged.
   CheckStatus status_of(std::string_view id) const;
+  CheckStatus status_of(checks::CheckId id) const;
   const RootCause* find(const Finding& finding) const;
 };
 

@@ -2,6 +2,7 @@
 
 #include "checks/binary/coverage.hpp"
 #include "checks/binary/linkage.hpp"
+#include "checks/fixes/toolkit_fixes.hpp"
 #include "engine/proof.hpp"
 #include "knowledge/frameworks.hpp"
 #include "knowledge/releases.hpp"
@@ -11,9 +12,8 @@ namespace {
 
 InspectedFile describe(const probes::Examined& examined) {
   const formats::Binary& binary = examined.binary;
-  InspectedFile file{.path = examined.path,
-                     .format = binary.kind.known() ? formatted("{}, {}", binary.format, binary.kind)
-                                                   : binary.format};
+  InspectedFile file{.path = examined.path, .format = binary.format};
+  if (binary.kind.known()) file.format += ", " + binary.kind.str();
   for (const bool ptx : {false, true}) {
     for (const TargetCount& each : checks::count_targets(binary.code, ptx)) {
       (ptx ? file.ptx : file.cubins).push_back(each.target);
@@ -27,20 +27,16 @@ InspectedFile describe(const probes::Examined& examined) {
   }
   std::ranges::copy_if(binary.needs, std::back_inserter(file.needs), knowledge::is_cuda_library);
   for (const LinkedLibrary& library : examined.linkage.value_or(Linkage{}).libraries) {
-    if (knowledge::is_cuda_library(library.name))
+    if (knowledge::is_cuda_library(library.name)) {
       file.libraries.push_back({library.name, library.picked ? library.picked->path : ""});
+    }
   }
   return file;
 }
 
 Fix rebuild_for(int sm) {
   const knowledge::Architecture* gpu = knowledge::architecture(sm);
-  const std::string toolkits =
-      gpu == nullptr
-          ? ""
-          : (gpu->retired()
-                 ? formatted(", with CUDA {} to {}", gpu->first_toolkit, gpu->last_toolkit)
-                 : formatted(", with CUDA {} or later", gpu->first_toolkit));
+  const std::string toolkits = gpu != nullptr ? ", with " + checks::toolkits_for(*gpu) : "";
   return checks::advise(formatted("Build it again with this flag{0}, or get a build that covers "
                                   "sm_{1}. In CMake that is CMAKE_CUDA_ARCHITECTURES={1}.",
                                   toolkits, sm),
@@ -49,25 +45,30 @@ Fix rebuild_for(int sm) {
 
 void judge_code(const probes::Examined& examined, const TargetGpus& targets, InspectedFile& file,
                 Report& report) {
-  GpuCode code = examined.binary.code_is_placeholder ? GpuCode{} : examined.binary.code;
+  GpuCode code;
+  if (!examined.binary.code_is_placeholder) code = examined.binary.code;
   append(code, examined.binary.self_loaded_code);
-  if (code.empty()) file.verdict = CodeVerdict::no_gpu_code;
-  file.reason = code.empty()
-                    ? "holds no GPU code"
-                    : "no GPU here to judge it for; name one with --arch, such as --arch sm_90";
-  for (const int sm : code.empty() ? std::vector<int>{} : targets.sms) {
+  if (code.empty()) {
+    file.verdict = CodeVerdict::no_gpu_code;
+    file.reason = "holds no GPU code";
+    return;
+  }
+  file.reason = "no GPU here to judge it for; name one with --arch, such as --arch sm_90";
+  for (const int sm : targets.sms) {
     const checks::Coverage coverage = checks::coverage_of(code, sm, targets.driver);
     // With several GPUs, the worst verdict stands.
     if (!file.verdict || coverage.verdict > *file.verdict) {
       file.verdict = coverage.verdict;
       file.judged_for = formatted("sm_{}", sm);
       file.reason = checks::explain_coverage(coverage, sm);
-      if (!examined.binary.self_loaded_code.empty())
+      if (!examined.binary.self_loaded_code.empty()) {
         file.reason += " (counting the fatbins among its data, which are not listed above)";
+      }
     }
     if (auto finding =
-            checks::coverage_fault(path::name(file.path), file.path, code, sm, targets.driver))
+            checks::coverage_fault(path::name(file.path), file.path, code, sm, targets.driver)) {
       report.findings.push_back(finding->fix(rebuild_for(sm)));
+    }
     if (coverage.verdict == CodeVerdict::partial) {
       report.remarks->push_back(
           formatted("Some kernels of {} can't run on sm_{}. Building with -gencode "
@@ -90,22 +91,38 @@ Fix get_library_for(const std::string& file, const std::string& library) {
       "Install the package that holds {}. Another version of that library will not do.", library));
 }
 
+// Many files of a folder can lack the same library.
+void add_finding(Report& report, const Finding& finding) {
+  Finding* same =
+      first_where(report.findings, [&](const Finding& known) { return known.same_fault(finding); });
+  if (same == nullptr) {
+    report.findings.push_back(finding);
+  } else {
+    same->merge(finding);
+  }
+}
+
 void judge_needs(const probes::Examined& examined, const TargetGpus& targets, const Facts& facts,
                  Report& report) {
   const std::string name = path::name(examined.path);
   const checks::LinkSubject subject{
       name, [&](const std::string& library) { return get_library_for(examined.path, library); }};
   const Linkage linkage = examined.linkage.value_or(Linkage{});
-  if (const auto finding = checks::driver_dll_fault(checks::DriverFacts(facts), linkage, name))
-    report.findings.push_back(*finding);
-  for (Finding& finding : checks::linkage_faults(checks::Machine(facts), linkage, subject)) {
+  const auto machine = Parameter<checks::DriverFacts>::from(facts);
+  if (const auto finding = checks::driver_dll_fault(machine, linkage, name)) {
+    add_finding(report, *finding);
+  }
+  for (Finding& finding : checks::linkage_faults(machine, linkage, subject)) {
     // A library may get its needs from the program that loads it.
-    if (!examined.binary.format.ends_with("program") && !name.ends_with(".pyd"))
+    if (!examined.binary.format.ends_with("program") && !name.ends_with(".pyd")) {
       finding.severity = Severity::warning;
+    }
     engine::spell_commands(finding, facts);
-    if (!std::ranges::any_of(report.findings,
-                             [&](const Finding& seen) { return seen.same_fault(finding); }))
-      report.findings.push_back(finding);
+    add_finding(report, finding);
+  }
+  for (const std::string& file : linkage.unread) {
+    add_once(*report.remarks,
+             formatted("{} can't be read, so what it needs was not judged.", file));
   }
   const auto* runtime = first_where(examined.binary.needs, [](const std::string& name) {
     return knowledge::cuda_of_runtime(name).has_value();
@@ -130,16 +147,28 @@ Report judge_files(const std::vector<probes::Examined>& files, const TargetGpus&
                 .host = facts.get<Platform>().value_or({}).host,
                 .remarks = Strings{},
                 .files = std::vector<InspectedFile>{}};
+  const Missing* unknown = first_missing(facts, inputs_of<checks::Machine>().required);
+  if (unknown == nullptr && targets.this_machine && facts.get<DriverApi>().is_unknown()) {
+    unknown = &facts.slot(fact_id<DriverApi>).why;
+  }
+  const bool undecided = targets.this_machine && unknown != nullptr;
+  if (undecided) {
+    report.remarks->push_back("What the files need of this machine was not judged: " +
+                              unknown->detail);
+  }
   for (const probes::Examined& examined : files) {
     judge_code(examined, targets, report.files->emplace_back(describe(examined)), report);
-    if (targets.this_machine) judge_needs(examined, targets, facts, report);
+    if (targets.this_machine && !undecided) judge_needs(examined, targets, facts, report);
   }
   std::ranges::stable_sort(report.findings, {}, &Finding::severity);
   if (!report.findings.empty() || !report.remarks->empty()) report.status = ReportStatus::warnings;
-  if (std::ranges::any_of(*report.files, [](const InspectedFile& file) { return !file.verdict; }))
+  if (undecided ||
+      std::ranges::any_of(*report.files, [](const InspectedFile& file) { return !file.verdict; })) {
     report.status = ReportStatus::incomplete;
-  if (!report.findings.empty() && report.findings.front().severity == Severity::error)
+  }
+  if (!report.findings.empty() && report.findings.front().severity == Severity::error) {
     report.status = ReportStatus::broken;
+  }
   return report;
 }
 

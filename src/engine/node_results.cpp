@@ -1,36 +1,52 @@
 #include "engine/node_results.hpp"
 
-#include "checks/node/node.hpp"
+#include "checks/node/node_facts.hpp"
 
 namespace doctor::engine {
+namespace {
 
-std::vector<GpuResult> gpu_results(const Facts& all, const std::vector<Finding>& findings) {
-  const checks::NodeFacts facts(all);
-  const auto& devices = facts.or_empty<DriverApi>().devices;
-  std::vector<GpuResult> gpus;
-  for (const ManagedGpu& gpu : facts.or_empty<GpuStatus>().gpus)
-    gpus.push_back({gpu.index, gpu.uuid, gpu.pci, gpu.name});
-  for (const Device& device : devices) {
-    auto* known = first_where(gpus, [&](const GpuResult& gpu) {
-      return gpu.pci == device.pci || (gpu.pci.empty() && gpu.index == device.index);
+GpuId id_of(const GpuResult& gpu) { return GpuId(gpu.pci, gpu.index); }
+
+ReportStatus status_of_gpu(const GpuResult& gpu, bool examined,
+                           const std::vector<Finding>& findings) {
+  const auto blamed = [&](Severity severity) {
+    return std::ranges::any_of(findings, [&](const Finding& finding) {
+      return finding.severity == severity && finding.is_about(id_of(gpu));
     });
-    if (known == nullptr) known = &gpus.emplace_back(GpuResult{device.index});
-    if (known->pci.empty()) *known = {known->index, device.uuid, device.pci, device.name};
-    known->measurements = checks::measurements_of(facts.or_empty<StressRuns>(), device.index);
+  };
+  if (blamed(Severity::error)) return ReportStatus::broken;
+  if (!examined) return ReportStatus::incomplete;
+  return blamed(Severity::warning) ? ReportStatus::warnings : ReportStatus::healthy;
+}
+
+}  // namespace
+
+std::vector<GpuResult> gpu_results(const Facts& facts, Level level,
+                                   const std::vector<Finding>& findings) {
+  const auto status = facts.get<GpuStatus>();
+  const auto stress = facts.get<StressRuns>();
+  std::vector<GpuResult> gpus;
+  if (status) {
+    for (const ManagedGpu& gpu : status->gpus) {
+      gpus.push_back({gpu.index, gpu.uuid, gpu.pci, gpu.name});
+    }
   }
-  const bool passive =
-      facts.or_empty<Request>().validation.value_or(Validation{}).level == Level::passive;
+  if (const auto driver = facts.get<DriverApi>()) {
+    for (const Device& device : driver->devices) {
+      auto* known = first_where(
+          gpus, [&](const GpuResult& gpu) { return id_of(gpu).is_same_gpu(device.id()); });
+      if (known == nullptr) known = &gpus.emplace_back(GpuResult{device.index});
+      if (known->pci.empty()) *known = {known->index, device.uuid, device.pci, device.name};
+      if (stress) known->measurements = checks::measurements_of(*stress, device.index);
+    }
+  }
   for (GpuResult& gpu : gpus) {
-    const auto blamed = [&](Severity severity) {
-      return std::ranges::any_of(findings, [&](const Finding& finding) {
-        return finding.severity == severity &&
-               (has(finding.subjects, Subject{SubjectKind::gpu, gpu.pci}) ||
-                has(finding.subjects, Subject{SubjectKind::gpu, std::to_string(gpu.index)}));
-      });
-    };
-    if (blamed(Severity::warning)) gpu.status = ReportStatus::warnings;
-    if (!passive && !gpu.measurements.memory_copy_gb_s) gpu.status = ReportStatus::incomplete;
-    if (blamed(Severity::error)) gpu.status = ReportStatus::broken;
+    const bool answered =
+        status && std::ranges::any_of(status->gpus, [&](const ManagedGpu& managed) {
+          return managed.answered() && managed.id().is_same_gpu(id_of(gpu));
+        });
+    const bool measured = gpu.measurements.memory_copy_gb_s.has_value();
+    gpu.status = status_of_gpu(gpu, level == Level::passive ? answered : measured, findings);
   }
   return gpus;
 }

@@ -1,11 +1,13 @@
 #include "engine/proof.hpp"
 
-#include "checks/facts.hpp"
 #include "model/facts/machine.hpp"
 #include "util/lists.hpp"
 
 namespace doctor::engine {
 namespace {
+
+using checks::check_with_id;
+using checks::CheckId;
 
 // More than any real machine needs; it bounds a run in which each fix uncovers another.
 constexpr int most_trials = 16;
@@ -36,8 +38,9 @@ class Prover {
     Proof proof;
     for (Entry& entry : entries_) {
       if (settle(entry)) proof.causes.push_back(entry.cause);
-      if (entry.applied && entry.cause.finding.fixes.front().verified)
+      if (entry.applied && entry.cause.finding.fixes.front().verified) {
         proof.proven = proof.proven.followed_by(entry.cause.finding.fixes.front().change());
+      }
     }
     return proof;
   }
@@ -53,8 +56,9 @@ class Prover {
     for (const RootCause& cause : state_.diagnosis.causes) {
       if (std::ranges::any_of(entries_, [&](const Entry& entry) {
             return entry.cause.finding.same_fault(cause.finding);
-          }))
+          })) {
         continue;
+      }
       Entry fresh{cause};
       spell_commands(fresh.cause.finding, state_.facts);
       // One cause that lasts through a change may be worded around other files.
@@ -65,8 +69,9 @@ class Prover {
         *reworded = fresh;
         continue;
       }
-      if (!state_.change.empty())
+      if (!state_.change.empty()) {
         fresh.cause.finding.because("this shows only once the fixes above are made");
+      }
       entries_.insert(entries_.begin() + static_cast<std::ptrdiff_t>(place++), fresh);
     }
   }
@@ -112,15 +117,20 @@ class Prover {
       std::optional<State> tried = attempt(fix.change());
       if (!tried) {
         fixes.push_back(fix);
+        if (trials_ > most_trials) {
+          entries_[index].cause.finding.because(
+              formatted("not every fix was tried: a run makes at most {} trials", most_trials));
+        }
       } else if (helps(*present, *tried)) {
         fixes.insert(fixes.begin(), fix);
         fixed = std::move(tried);
       }
     }
-    if (fixes.empty())
+    if (fixes.empty()) {
       fixes.push_back({.description = "The usual change of environment was tried, and does not "
                                       "help here. Attach this report to a ticket.",
                        .commands = {"cuda-doctor -o cuda-doctor.json"}});
+    }
     if (!fixed) return;
     entries_[index].applied = true;
     state_ = std::move(*fixed);
@@ -130,7 +140,8 @@ class Prover {
 
   std::optional<State> attempt(const EnvironmentChange& change) {
     State next{state_.change.followed_by(change)};
-    const auto facts = ++trials_ <= most_trials ? trial_(next.change) : std::nullopt;
+    if (++trials_ > most_trials) return std::nullopt;
+    const auto facts = trial_(next.change);
     if (!facts) return std::nullopt;
     next.facts = base_.overlaid(*facts);
     next.diagnosis = diagnose(next.facts, selected_);
@@ -143,8 +154,9 @@ class Prover {
     if (tried.diagnosis.find(cause.finding) != nullptr) return false;
     return !std::ranges::any_of(tried.diagnosis.causes, [&](const RootCause& other) {
       if (other.finding.severity != Severity::error || has_fix_to_try(other.finding) ||
-          state_.diagnosis.find(other.finding) != nullptr)
+          state_.diagnosis.find(other.finding) != nullptr) {
         return false;
+      }
       const bool same_again = other.finding.cause == cause.finding.cause;
       return same_again || std::ranges::all_of(other.failed_checks, [&](const std::string& id) {
                return state_.diagnosis.status_of(id) == CheckStatus::pass;
@@ -172,11 +184,11 @@ class Prover {
     finding.confidence = Confidence::confirmed;
     const bool about_running =
         has(entry.cause.scopes, checks::Scope::run) || has(entry.cause.scopes, checks::Scope::both);
-    if (about_running && last.status_of("kernel.run-ptx") == CheckStatus::pass) {
+    if (about_running && last.status_of(CheckId::kernel_run_ptx) == CheckStatus::pass) {
       fix.proof = "the test kernel then runs";
-    } else if (has(failed, "python.import")) {
+    } else if (has(failed, check_with_id(CheckId::python_import).id)) {
       fix.proof = "the packages then import and work";
-    } else if (has(failed, "kernel.compile-nvcc")) {
+    } else if (has(failed, check_with_id(CheckId::kernel_compile_nvcc).id)) {
       fix.proof = "the test kernel then builds";
     } else {
       fix.proof = formatted("{} then passes", failed.front());
@@ -196,11 +208,11 @@ class Prover {
 
 void spell_commands(Finding& finding, const Facts& facts) {
   const Session session = facts.get<Session>().value_or({});
+  const bool windows = facts.get<Platform>().value_or({}).os == System::windows;
   for (Fix& fix : finding.fixes) {
     // Advice that knows only a GPU can't know that there is no sudo.
     for (std::string& command : fix.commands) {
-      if (checks::on_windows(checks::Machine(facts)) && command.starts_with("sudo "))
-        command = after(command, " ");
+      if (windows && command.starts_with("sudo ")) command = after(command, " ");
     }
     if (!fix.commands.empty()) continue;
     for (const auto& [name, value] : fix.environment) {

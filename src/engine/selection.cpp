@@ -10,17 +10,21 @@ bool is_named(const checks::Check& check, const Keywords& names) {
   return has(names, check.id) || has(names, before(check.id, "."));
 }
 
+bool is_run_by(const Request& request, const checks::Check& check) {
+  if (!request.validation) return !check.only_in_validate;
+  return check.level && *check.level <= request.validation->level;
+}
+
 }  // namespace
 
 CheckList selected_checks(const Request& request) {
   CheckList selected;
   for (const checks::Check& check : checks::all_checks()) {
-    if (request.validation ? !check.level || *check.level > request.validation->level
-                           : check.only_in_validate)
-      continue;
+    if (!is_run_by(request, check)) continue;
     if (request.quick && check.scope != checks::Scope::run) continue;
-    if ((request.only.empty() || is_named(check, request.only)) && !is_named(check, request.skip))
+    if ((request.only.empty() || is_named(check, request.only)) && !is_named(check, request.skip)) {
       selected.push_back(&check);
+    }
   }
   return selected;
 }
@@ -39,16 +43,12 @@ void validate_selection(const Request& request) {
           suggestion(name, known)));
     }
   }
-  if (request.quick && request.import_packages)
+  if (request.quick && request.import_packages) {
     throw InputError("--quick leaves Python out, so it contradicts --import");
-  if (selected_checks(request).empty())
+  }
+  if (selected_checks(request).empty()) {
     throw InputError("--only, --skip and --quick leave no check to run");
-}
-
-CheckList checks_named(std::string_view ids) {
-  CheckList named;
-  for (const std::string& id : words_of(ids)) named.push_back(checks::check_with_id(id));
-  return named;
+  }
 }
 
 FactMask facts_for(const CheckList& checks) {
@@ -57,8 +57,9 @@ FactMask facts_for(const CheckList& checks) {
   for (std::size_t i = 0; i < reached.size(); ++i) {
     const checks::Check* check = reached[i];
     wanted |= check->rule.inputs.all();
-    for (const auto ids : {check->after, check->explained_by}) {
-      for (const checks::Check* other : checks_named(ids)) add_once(reached, other);
+    for (const checks::CheckId id : check->after) add_once(reached, &checks::check_with_id(id));
+    for (const checks::CheckId id : check->explained_by) {
+      add_once(reached, &checks::check_with_id(id));
     }
   }
   return wanted;

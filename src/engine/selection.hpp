@@ -17,7 +17,4 @@ void validate_selection(const Request& request);
 /// The facts that these checks read, and those read by the checks that could block or explain them.
 FactMask facts_for(const CheckList& checks);
 
-/// The checks that a space-separated list of ids names.
-CheckList checks_named(std::string_view ids);
-
 }  // namespace doctor::engine

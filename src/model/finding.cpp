@@ -51,4 +51,19 @@ Finding& Finding::as_symptom() {
   return *this;
 }
 
+void Finding::merge(Finding other) {
+  if (other.severity < severity) std::swap(*this, other);
+  if (other.summary != summary) because("also: " + other.summary);
+  for (std::string& line : other.evidence) because(std::move(line));
+  for (const Keyword& check : other.checks) add_once(checks, check);
+  for (const Fix& remedy : other.fixes) {
+    const auto is_same = [&](const Fix& known) {
+      return known.description == remedy.description && known.commands == remedy.commands &&
+             known.change() == remedy.change();
+    };
+    if (std::ranges::none_of(fixes, is_same)) fixes.push_back(remedy);
+  }
+  only_if_needed = only_if_needed && other.only_if_needed;
+}
+
 }  // namespace doctor

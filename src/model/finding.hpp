@@ -60,6 +60,8 @@ struct Finding {
   bool symptom = false;         ///< Stands only where no other check explains the failure.
   bool only_if_needed = false;  ///< No fault at all unless the caller needs this capability.
 
+  bool leaves_untested = false;  ///< It kept its subject from being tested, so there is no verdict.
+
   Finding() = default;
   Finding(Cause id, std::string what) : cause(name_of(id)), summary(std::move(what)) {}
 
@@ -80,6 +82,8 @@ struct Finding {
   Finding& as(Severity level);
   Finding& as(Confidence level);
   Finding& as_symptom();
+  /// Takes in another finding of the same fault. The graver words stand, and nothing is lost.
+  void merge(Finding other);
 };
 BOOST_DESCRIBE_STRUCT(Finding, (),
                       (cause, severity, confidence, summary, subjects, evidence, checks, fixes))

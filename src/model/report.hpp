@@ -21,11 +21,15 @@ BOOST_DEFINE_ENUM_CLASS(ReportKind, check, explain, inspect, diff, validate, fle
 BOOST_DEFINE_ENUM_CLASS(ReportStatus, healthy, warnings, broken, incomplete)
 BOOST_DEFINE_ENUM_CLASS(Works, yes, no, unknown)
 
+/// `ran`: the thing itself was done just now. `inspected`: only files were read.
+BOOST_DEFINE_ENUM_CLASS(Basis, ran, inspected)
+
 struct CapabilityResult {
   bool needed = false;
   Works works = Works::unknown;
+  std::optional<Basis> basis;  ///< Reports of 0.1.0 have none.
 };
-BOOST_DESCRIBE_STRUCT(CapabilityResult, (), (needed, works))
+BOOST_DESCRIBE_STRUCT(CapabilityResult, (), (needed, works, basis))
 
 struct CheckResult {
   Keyword id;

@@ -15,6 +15,12 @@ BOOST_DEFINE_ENUM_CLASS(Reason, not_requested, not_applicable, absent, blocked, 
 struct Missing {
   Reason reason = Reason::not_requested;
   std::string detail;
+
+  /// False where the thing is not there, or there was no need or no way to look for it.
+  bool is_unknown() const {
+    return reason != Reason::absent && reason != Reason::not_applicable &&
+           reason != Reason::blocked;
+  }
 };
 BOOST_DESCRIBE_STRUCT(Missing, (), (reason, detail))
 
@@ -35,11 +41,21 @@ class Observed {
   const std::shared_ptr<const T>& shared() const { return value_; }
 
   const Missing& why() const { return why_; }
+  bool is_unknown() const { return !value_ && why_.is_unknown(); }
   bool is(Reason reason) const { return !value_ && why_.reason == reason; }
 
  private:
   std::shared_ptr<const T> value_;
   Missing why_;
 };
+
+/// Why the first of these that is unknown is so. Null where none is.
+template <class... Ts>
+const Missing* first_unknown(const Observed<Ts>&... values) {
+  for (const Missing* why : {(values.is_unknown() ? &values.why() : nullptr)...}) {
+    if (why != nullptr) return why;
+  }
+  return nullptr;
+}
 
 }  // namespace doctor

@@ -11,7 +11,8 @@ namespace doctor::testing {
 
 class World {
  public:
-  World();
+  /// From the report of that name in tests/scenarios/hopper.
+  explicit World(const std::string& scenario = "healthy");
 
   /// The fact, to change. An empty one where it was not observed.
   template <class T>
@@ -56,5 +57,14 @@ std::vector<Case> driver_cases();
 std::vector<Case> toolkit_cases();
 std::vector<Case> python_cases();
 std::vector<Case> silent_cases();
+/// All of those above.
+std::vector<Case> all_cases();
+/// These start from `sound_node`.
+std::vector<Case> node_cases();
+World sound_node();
+
+Report judged(const World& world);
+/// Holds the report to the case's causes and mentions.
+void check_case(const Case& each, const Report& report);
 
 }  // namespace doctor::testing

@@ -9,35 +9,27 @@
 namespace doctor::testing {
 namespace {
 
-std::vector<Case> all_cases() {
-  std::vector<Case> cases;
-  for (const auto& group : {driver_cases(), toolkit_cases(), python_cases(), silent_cases()})
-    append(cases, group);
-  return cases;
-}
-
-Report judged(const std::function<void(World&)>& change) {
+Report judged_after(const std::function<void(World&)>& change) {
   World world;
   change(world);
-  return engine::assess(Record{world.facts});
+  return judged(world);
 }
 
 TEST_CASE("each case gives its causes and no others, and names what is at fault") {
   for (const Case& each : all_cases()) {
     INFO(each.name);
-    const Report report = judged(each.change);
-    CHECK(faults(report) == each.causes);
+    const Report report = judged_after(each.change);
+    check_case(each, report);
     if (each.causes.empty()) CHECK(report.status == ReportStatus::healthy);
-    for (const std::string& text : each.mentions)
-      CHECK_CONTAINS(report.findings.empty() ? "" : all_text(report.findings[0]), text);
     for (const Finding& finding : report.findings) {
       CHECK(!finding.evidence.empty());
       CHECK(!finding.fixes.empty());
       CHECK(!finding.checks.empty());
       // Nothing was tried, so nothing is proven.
       CHECK(!std::ranges::any_of(finding.fixes, &Fix::verified));
-      for (const char* bad_advice : {"-allow-unsupported-compiler", "ln -s"})
+      for (const char* bad_advice : {"-allow-unsupported-compiler", "ln -s"}) {
         CHECK_LACKS(all_text(finding), bad_advice);
+      }
     }
   }
 }
@@ -45,7 +37,7 @@ TEST_CASE("each case gives its causes and no others, and names what is at fault"
 TEST_CASE("saving any case and judging it again gives the same findings") {
   for (const Case& each : all_cases()) {
     INFO(each.name);
-    const Report live = output::redacted(judged(each.change));
+    const Report live = output::redacted(judged_after(each.change));
     const Report again = output::redacted(
         engine::assess(output::report_from_json(output::report_to_json(live)).record));
     CHECK(encode(again.findings) == encode(live.findings));
@@ -55,7 +47,9 @@ TEST_CASE("saving any case and judging it again gives the same findings") {
 TEST_CASE("each cause that a machine can show has a case") {
   Strings produced;
   for (const Case& each : all_cases()) {
-    for (const Finding& finding : judged(each.change).findings) add_once(produced, finding.cause);
+    for (const Finding& finding : judged_after(each.change).findings) {
+      add_once(produced, finding.cause);
+    }
   }
   for (const knowledge::CauseChapter& chapter : knowledge::cause_chapters()) {
     // tests/logs produces those that only a log shows, and node_test.cpp the one that only
@@ -68,13 +62,14 @@ TEST_CASE("each cause that a machine can show has a case") {
 }
 
 TEST_CASE("a busy GPU is not tested, never broken") {
-  const Report report = judged([](World& w) { w.kernel_fails("cuDevicePrimaryCtxRetain", 46); });
+  const Report report =
+      judged_after([](World& w) { w.kernel_fails("cuDevicePrimaryCtxRetain", 46); });
   CHECK(report.status == ReportStatus::incomplete);
   CHECK(report.capabilities.at("run").works == Works::unknown);
 }
 
 TEST_CASE("a call that the deadline merely cut short is no hang") {
-  const Report report = judged([](World& w) {
+  const Report report = judged_after([](World& w) {
     w.init_fails(0);
     w.edit<DriverApi>().failure = {"cuInit", Ending::timed_out, 0, "", 29, 60};
   });
@@ -83,7 +78,7 @@ TEST_CASE("a call that the deadline merely cut short is no hang") {
 }
 
 TEST_CASE("a fault in something that is not needed is a warning") {
-  const Report report = judged([](World& w) {
+  const Report report = judged_after([](World& w) {
     w.no_gpu();
     w.edit<Request>().need = {{Capability::build}};
   });
@@ -91,6 +86,38 @@ TEST_CASE("a fault in something that is not needed is a warning") {
   CHECK(report.capabilities.at("run").works == Works::no);
   CHECK(report.capabilities.at("build").works == Works::yes);
   CHECK(has(report.findings.at(0).checks, "kernel.run-ptx"));
+}
+
+TEST_CASE("a capability says whether it was run or only inspected") {
+  const Report tried = judged(World("healthy-python"));
+  for (const auto& [name, result] : tried.capabilities) {
+    CHECK_MESSAGE((result.basis == Basis::ran), name);
+  }
+  World world("healthy-python");
+  world.lose<PythonImports>(Reason::not_applicable);
+  world.no_toolkit();
+  const Report read = judged(world);
+  CHECK(read.capabilities.at("python").works == Works::yes);
+  CHECK((read.capabilities.at("python").basis == Basis::inspected));
+  CHECK((read.capabilities.at("build").basis == Basis::inspected));
+}
+
+TEST_CASE("a symptom is not blamed while the check that could explain it can't tell") {
+  const Report report = judged_after([](World& w) {
+    w.build_fails("error");
+    w.lose<HostCompiler>(Reason::timed_out);
+  });
+  CHECK(report.status == ReportStatus::incomplete);
+  CHECK(status_of(report, "kernel.compile-nvcc") == CheckStatus::error);
+}
+
+TEST_CASE("a driver that fails is broken, though the kernel log is closed to this user") {
+  const Report report = judged_after([](World& w) {
+    w.init_fails(999);
+    w.lose<KernelLog>(Reason::denied);
+  });
+  CHECK(faults(report) == "driver-error-unknown");
+  CHECK(status_of(report, "health.faults") == CheckStatus::skip);
 }
 
 TEST_CASE("no trial runs on a healthy machine, and none widens a scheduler's choice") {

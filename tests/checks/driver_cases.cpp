@@ -36,104 +36,399 @@ void hides_devices(World& w, const std::string& value, int code = 100) {
 }  // namespace
 
 std::vector<Case> driver_cases() {
-  // clang-format off
   return {
-    {"no GPU", "no-gpu", [](World& w) { w.no_gpu(); }, {"--need build"}},
-    {"a login node", "no-gpu", [](World& w) { w.no_gpu(); w.edit<Session>().on_cluster = true; }, {"srun --gpus=1"}},
-    {"WSL 1", "no-gpu", [](World& w) { w.no_gpu(); w.edit<Platform>().wsl = 1; }, {"WSL 2"}},
-    {"WSL 2 without /dev/dxg", "no-gpu", [](World& w) { w.no_gpu(); w.edit<Platform>().wsl = 2; }, {"/dev/dxg", "never inside WSL"}},
-    {"WSL's library off the loader's path", "driver-library-missing", [](World& w) {
-       w.no_gpu(); w.edit<Platform>().wsl = 2;
-       w.edit<DriverLibrary>().versioned.files = {{.path = "/usr/lib/wsl/lib/libcuda.so.1", .origin = LibraryOrigin::elsewhere}}; },
-     {"export LD_LIBRARY_PATH=/usr/lib/wsl/lib"}},
-    {"a Linux driver inside WSL", "driver-kernel-mismatch", [](World& w) {
-       w.no_module(); w.edit<PciBus>().gpus.clear(); w.edit<Platform>().wsl = 2; w.init_fails(100);
-       w.edit<DriverLibrary>().versioned.files.push_back({.path = "/usr/lib/wsl/lib/libcuda.so.1", .origin = LibraryOrigin::cache}); },
-     {"installed inside WSL", "export LD_LIBRARY_PATH=/usr/lib/wsl/lib", "Remove the NVIDIA driver packages"}},
-    {"a Jetson without its driver", "driver-not-installed", [](World& w) { w.no_gpu(); w.edit<Platform>().tegra = true; }, {"nvidia-jetpack"}},
-    {"a Mac", "no-gpu", [](World& w) { w.no_gpu(); w.edit<Platform>().os = System::darwin; }, {"ended with CUDA 10.2"}},
-    {"a driver, no GPU", "no-gpu", [](World& w) { module_unloaded(w); w.edit<PciBus>().gpus.clear(); }},
-    {"no driver on Ubuntu", "driver-not-installed", [](World& w) { bare_gpu(w, "ubuntu", 0x2330); }, {"sudo apt install nvidia-driver-580-open"}},
-    {"no driver for a K80", "driver-not-installed", [](World& w) { bare_gpu(w, "ubuntu", 0x102d); }, {"nvidia-driver-470"}},
-    {"no driver on Debian", "driver-not-installed", [](World& w) { bare_gpu(w, "debian", 0x2330); }, {"linux-headers-6.8.0-90 nvidia-driver"}},
-    {"no driver for a V100 on Rocky", "driver-not-installed", [](World& w) { bare_gpu(w, "rocky", 0x1db1); }, {"nvidia-driver:580-dkms"}},
-    {"no driver on Fedora", "driver-not-installed", [](World& w) { bare_gpu(w, "fedora", 0x2684); }, {"dnf install akmod-nvidia "}},
-    {"no driver on SUSE", "driver-not-installed", [](World& w) { bare_gpu(w, "sles", 0x2330); }, {"zypper install"}},
-    {"no driver on Arch", "driver-not-installed", [](World& w) { bare_gpu(w, "arch", 0x2b85); }, {"pacman -S nvidia-open"}},
-    {"a module without libraries", "driver-library-missing", [](World& w) { w.no_library(); }, {"libnvidia-compute-580"}},
-    {"the library off the path", "driver-library-missing", [](World& w) {
-       w.no_library(); w.edit<DriverLibrary>().versioned.files = {{.path = "/opt/nv/libcuda.so.1", .origin = LibraryOrigin::elsewhere}}; },
-     {"export LD_LIBRARY_PATH=/opt/nv"}},
-    {"only a 32-bit library", "bitness-mismatch", [](World& w) {
-       w.no_library(); w.edit<DriverLibrary>().versioned.files = {{.path = "/lib32/libcuda.so.1", .state = LibraryState::other_cpu, .kind = {32, "x86"}}}; },
-     {"/lib32/libcuda.so.1", "32-bit"}},
-    {"the stub", "driver-stub-loaded", [](World& w) { w.library_in_front("/cuda/stubs", ""); w.init_fails(34); },
-     {"entry 1", "/cuda/stubs/libcuda.so.1", "export LD_LIBRARY_PATH=/opt/keep"}},
-    {"the stub, in fish", "driver-stub-loaded", [](World& w) { w.library_in_front("/s", ""); w.init_fails(34); w.edit<Session>().shell = Shell::fish; },
-     {"set -gx LD_LIBRARY_PATH /opt/keep"}},
-    {"a stub named libcuda.so", "driver-stub-loaded", [](World& w) {
-       w.edit<DriverLibrary>().unversioned.files = {{.path = "/s/libcuda.so", .origin = LibraryOrigin::library_path, .stub = true}}; }},
-    {"an upgrade without a reload", "driver-kernel-mismatch", [](World& w) { upgraded(w); }, {"570.86.10", "modprobe -r"}},
-    {"an upgrade on a GeForce", "driver-kernel-mismatch", [](World& w) { upgraded(w, 804); }, {"modprobe -r"}},
-    {"a stale initrd", "driver-kernel-mismatch", [](World& w) { upgraded(w).booted_after_install = true; }, {"update-initramfs -u"}},
-    {"a runfile over packages", "driver-kernel-mismatch", [](World& w) {
-       auto& install = upgraded(w); install.runfile = true; install.packages = {{"libnvidia-compute-570", "570.86"}}; },
-     {"nvidia-uninstall", "--reinstall libnvidia-compute-570"}},
-    {"an old compat folder", "driver-kernel-mismatch", [](World& w) { w.library_in_front("/cuda/compat", "570.1"); w.init_fails(803); },
-     {"export LD_LIBRARY_PATH=/opt/keep"}},
-    {"compat on a GeForce", "forward-compat-unsupported", [](World& w) { w.library_in_front("/cuda/compat", "595.1"); w.init_fails(804); }, {"/cuda/compat"}},
-    {"an old driver", "driver-too-old", [](World& w) {
-       w.edit<DriverApi>().cuda_version = Version{12, 4}; w.edit<NvccRuns>().runs[0].failure = CallFailure{.call = "cudaSetDevice", .code = 35}; },
-     {"driver 580", "cuda-version=12.4"}},
-    {"an attribute that is not found", "driver-symbol-missing", [](World& w) { w.edit<DriverApi>().devices[0].attribute_errors.push_back({10, 500}); }, {"WARP_SIZE"}},
-    {"a missing function", "driver-symbol-missing", [](World& w) { w.edit<DriverApi>().missing_symbols = {"cuMemAlloc_v2"}; }, {"cuMemAlloc_v2"}},
-    {"a hang", "driver-hang", [](World& w) { w.init_fails(0); w.edit<DriverApi>().failure = {"cuInit", Ending::timed_out, 0, "", 31, 60}; }, {"cuInit"}},
-    {"a crash", "driver-crash", [](World& w) { w.edit<PtxRuns>().runs[0].failure = {"cuLaunchKernel", Ending::crashed}; }, {"cuLaunchKernel", "0000:3b:00.0", "libcuda.so.1"}},
-    {"999 with nothing to show", "driver-error-unknown", [](World& w) { w.init_fails(999); }, {"cuInit returned 999"}},
-    {"a module that is built", "kernel-module-not-loaded", [](World& w) { module_unloaded(w).module_file = "/m/nvidia.ko"; }, {"sudo modprobe nvidia"}},
-    {"a kernel without headers", "kernel-module-not-loaded", [](World& w) { module_unloaded(w).dkms_module = "nvidia/580.1"; },
-     {"apt install linux-headers-6.8.0-90", "dkms autoinstall"}},
-    {"Secure Boot", "kernel-module-rejected", [](World& w) { module_unloaded(w) = {.module_file = "/m/nvidia.ko", .secure_boot = true}; }, {"mokutil --import"}},
-    {"the open module on a V100", "kernel-module-rejected", [](World& w) {
-       module_unloaded(w); w.edit<PciBus>().gpus[0].device_id = 0x1db1; w.log("NVRM: installed in this system is not supported by open"); },
-     {"nvidia-driver-580"}},
-    {"nouveau", "nouveau-loaded", [](World& w) { module_unloaded(w); w.edit<PciBus>().gpus[0].driver = "nouveau"; }, {"blacklist nouveau", "update-initramfs"}},
-    {"nouveau and no driver", "nouveau-loaded", [](World& w) { bare_gpu(w, "ubuntu", 0x2330); w.edit<PciBus>().gpus[0].driver = "nouveau"; }, {"apt install"}},
-    {"vfio", "nouveau-loaded", [](World& w) { module_unloaded(w); w.edit<PciBus>().gpus[0].driver = "vfio-pci"; }, {"virtual machine"}},
-    {"no uvm", "uvm-unavailable", [](World& w) { w.init_fails(999); w.edit<KernelModule>().uvm_loaded = false; }, {"modprobe nvidia_uvm"}},
-    {"uvm after suspend", "uvm-unavailable", [](World& w) { w.init_fails(999); w.edit<KernelModule>().suspended_since_boot = true; }, {"modprobe -r nvidia_uvm"}},
-    {"a closed node", "device-permission-denied", [](World& w) {
-       w.init_fails(100); w.edit<DeviceNodes>().nodes = {{"/dev/nvidiactl", 0660, "video", NodeAccess::denied}}; }, {"usermod -aG video alice"}},
-    {"an empty list", "devices-hidden", [](World& w) { hides_devices(w, ""); }, {"unset CUDA_VISIBLE_DEVICES"}},
-    {"a list that starts wrong", "devices-hidden", [](World& w) { hides_devices(w, "7,0"); }, {"export CUDA_VISIBLE_DEVICES=0"}},
-    {"a repeated GPU", "devices-hidden", [](World& w) { hides_devices(w, "0,0", 101); }, {"twice"}},
-    {"a job without GPUs", "devices-hidden", [](World& w) { hides_devices(w, ""); w.set("SLURM_JOB_ID", "9"); }, {"--gpus=1"}},
-    {"exclusive mode", "device-busy", [](World& w) { w.kernel_fails("cuDevicePrimaryCtxRetain", 46); w.edit<DriverApi>().devices[0].compute_mode = 3; }, {"Exclusive"}},
-    {"prohibited mode", "device-busy", [](World& w) { w.kernel_fails("cuDevicePrimaryCtxRetain", 46); w.edit<DriverApi>().devices[0].compute_mode = 2; }, {"-c DEFAULT"}},
-    {"full memory", "device-busy", [](World& w) { w.kernel_fails("cuDevicePrimaryCtxRetain", 2); }, {"memory is full"}},
-    {"MIG without an instance", "device-busy", [](World& w) { w.init_fails(100); w.edit<GpuStatus>().gpus = {{.mig_instances = 0}}; }, {"MIG"}},
-    {"a dead MPS daemon", "device-busy", [](World& w) { w.init_fails(805); }, {"nvidia-cuda-mps-control"}},
-    {"another fabric manager", "fabric-manager-down", [](World& w) {
-       w.init_fails(802); w.edit<PciBus>().nvswitches = 4; w.edit<DriverInstall>().packages = {{"nvidia-fabricmanager-570", "570.86.10-1"}}; },
-     {"570.86.10-1", "nvidia-fabricmanager-580=580."}},
-    {"Docker without --gpus", "container-no-gpu", [](World& w) { in_docker_without_nodes(w, Container::docker); }, {"--gpus all", "Outside"}},
-    {"Podman", "container-no-gpu", [](World& w) { in_docker_without_nodes(w, Container::podman); }, {"nvidia.com/gpu=all"}},
-    {"a pod", "container-no-gpu", [](World& w) { in_docker_without_nodes(w, Container::kubernetes); }, {"resources.limits"}},
-    {"Apptainer without --nv", "container-no-gpu", [](World& w) { w.no_library(); w.edit<Platform>().container = Container::apptainer; }, {"--nv"}},
-    {"a reloaded host", "container-lost-gpu", [](World& w) {
-       w.init_fails(100); w.edit<Platform>().container = Container::docker;
-       for (DeviceNode& node : w.edit<DeviceNodes>().nodes) node.access = NodeAccess::forbidden; }, {"On the host"}},
-    {"Xid 79", "gpu-hardware-fault", [](World& w) { w.init_fails(999); w.log("NVRM: Xid (PCI:0000:3b:00): 79, GPU has fallen off the bus."); }, {"Xid 79", "0000:3b:00.0"}},
-    {"wrong results", "gpu-hardware-fault", [](World& w) { w.edit<PtxRuns>().runs[0].wrong = 3; }, {"3 of 10007"}},
-    {"an ECC error", "gpu-hardware-fault", [](World& w) { w.kernel_fails("cuCtxSynchronize", 214); }, {"--gpu-reset"}},
-    {"a soft limit", "address-space-limited", [](World& w) { w.init_fails(2); w.edit<Session>().address_limit = 1ULL << 33; }, {"ulimit -v unlimited"}},
-    {"AddressSanitizer", "address-space-limited", [](World& w) { w.init_fails(2); w.set("LD_PRELOAD", "libasan.so.8"); }, {"protect_shadow_gap=0"}},
-    {"the JIT switched off", "ptx-jit-unavailable", [](World& w) { w.kernel_fails("cuModuleLoadData", 223); w.set("CUDA_DISABLE_PTX_JIT", "1"); }, {"unset CUDA_DISABLE_PTX_JIT"}},
-    {"no JIT library", "ptx-jit-unavailable", [](World& w) { w.kernel_fails("cuModuleLoadData", 221); }, {"libnvidia-ptxjitcompiler"}},
-    {"a small /dev/shm is a note", "", [](World& w) { w.edit<Platform>().container = Container::docker; w.edit<SharedMemory>().bytes = 64 << 20; },
-     {"shared-memory-too-small", "--shm-size"}},
+      {"no GPU", "no-gpu", [](World& w) { w.no_gpu(); }, {"--need build"}},
+      {"a login node",
+       "no-gpu",
+       [](World& w) {
+         w.no_gpu();
+         w.edit<Session>().on_cluster = true;
+       },
+       {"srun --gpus=1"}},
+      {"WSL 1",
+       "no-gpu",
+       [](World& w) {
+         w.no_gpu();
+         w.edit<Platform>().wsl = 1;
+       },
+       {"WSL 2"}},
+      {"WSL 2 without /dev/dxg",
+       "no-gpu",
+       [](World& w) {
+         w.no_gpu();
+         w.edit<Platform>().wsl = 2;
+       },
+       {"/dev/dxg", "never inside WSL"}},
+      {"WSL's library off the loader's path",
+       "driver-library-missing",
+       [](World& w) {
+         w.no_gpu();
+         w.edit<Platform>().wsl = 2;
+         w.edit<DriverLibrary>().versioned.files = {
+             {.path = "/usr/lib/wsl/lib/libcuda.so.1", .origin = LibraryOrigin::elsewhere}};
+       },
+       {"export LD_LIBRARY_PATH=/usr/lib/wsl/lib"}},
+      {"a Linux driver inside WSL",
+       "driver-kernel-mismatch",
+       [](World& w) {
+         w.no_module();
+         w.edit<PciBus>().gpus.clear();
+         w.edit<Platform>().wsl = 2;
+         w.init_fails(100);
+         w.edit<DriverLibrary>().versioned.files.push_back(
+             {.path = "/usr/lib/wsl/lib/libcuda.so.1", .origin = LibraryOrigin::cache});
+       },
+       {"installed inside WSL", "export LD_LIBRARY_PATH=/usr/lib/wsl/lib",
+        "Remove the NVIDIA driver packages"}},
+      {"a Jetson without its driver",
+       "driver-not-installed",
+       [](World& w) {
+         w.no_gpu();
+         w.edit<Platform>().tegra = true;
+       },
+       {"nvidia-jetpack"}},
+      {"a Mac",
+       "no-gpu",
+       [](World& w) {
+         w.no_gpu();
+         w.edit<Platform>().os = System::darwin;
+       },
+       {"ended with CUDA 10.2"}},
+      {"a driver, no GPU", "no-gpu",
+       [](World& w) {
+         module_unloaded(w);
+         w.edit<PciBus>().gpus.clear();
+       }},
+      {"no driver on Ubuntu",
+       "driver-not-installed",
+       [](World& w) { bare_gpu(w, "ubuntu", 0x2330); },
+       {"sudo apt install nvidia-driver-580-open"}},
+      {"no driver for a K80",
+       "driver-not-installed",
+       [](World& w) { bare_gpu(w, "ubuntu", 0x102d); },
+       {"nvidia-driver-470"}},
+      {"no driver on Debian",
+       "driver-not-installed",
+       [](World& w) { bare_gpu(w, "debian", 0x2330); },
+       {"linux-headers-6.8.0-90 nvidia-driver"}},
+      {"no driver for a V100 on Rocky",
+       "driver-not-installed",
+       [](World& w) { bare_gpu(w, "rocky", 0x1db1); },
+       {"nvidia-driver:580-dkms"}},
+      {"no driver on Fedora",
+       "driver-not-installed",
+       [](World& w) { bare_gpu(w, "fedora", 0x2684); },
+       {"dnf install akmod-nvidia "}},
+      {"no driver on SUSE",
+       "driver-not-installed",
+       [](World& w) { bare_gpu(w, "sles", 0x2330); },
+       {"zypper install"}},
+      {"no driver on Arch",
+       "driver-not-installed",
+       [](World& w) { bare_gpu(w, "arch", 0x2b85); },
+       {"pacman -S nvidia-open"}},
+      {"a module without libraries",
+       "driver-library-missing",
+       [](World& w) { w.no_library(); },
+       {"libnvidia-compute-580"}},
+      {"the library off the path",
+       "driver-library-missing",
+       [](World& w) {
+         w.no_library();
+         w.edit<DriverLibrary>().versioned.files = {
+             {.path = "/opt/nv/libcuda.so.1", .origin = LibraryOrigin::elsewhere}};
+       },
+       {"export LD_LIBRARY_PATH=/opt/nv"}},
+      {"only a 32-bit library",
+       "bitness-mismatch",
+       [](World& w) {
+         w.no_library();
+         w.edit<DriverLibrary>().versioned.files = {{.path = "/lib32/libcuda.so.1",
+                                                     .state = LibraryState::other_cpu,
+                                                     .kind = {32, "x86"}}};
+       },
+       {"/lib32/libcuda.so.1", "32-bit"}},
+      {"the stub",
+       "driver-stub-loaded",
+       [](World& w) {
+         w.library_in_front("/cuda/stubs", "");
+         w.init_fails(34);
+       },
+       {"entry 1", "/cuda/stubs/libcuda.so.1", "export LD_LIBRARY_PATH=/opt/keep"}},
+      {"the stub, in fish",
+       "driver-stub-loaded",
+       [](World& w) {
+         w.library_in_front("/s", "");
+         w.init_fails(34);
+         w.edit<Session>().shell = Shell::fish;
+       },
+       {"set -gx LD_LIBRARY_PATH /opt/keep"}},
+      {"a stub named libcuda.so", "driver-stub-loaded",
+       [](World& w) {
+         w.edit<DriverLibrary>().unversioned.files = {
+             {.path = "/s/libcuda.so", .origin = LibraryOrigin::library_path, .stub = true}};
+       }},
+      {"an upgrade without a reload",
+       "driver-kernel-mismatch",
+       [](World& w) { upgraded(w); },
+       {"570.86.10", "modprobe -r"}},
+      {"an upgrade on a GeForce",
+       "driver-kernel-mismatch",
+       [](World& w) { upgraded(w, 804); },
+       {"modprobe -r"}},
+      {"a stale initrd",
+       "driver-kernel-mismatch",
+       [](World& w) { upgraded(w).booted_after_install = true; },
+       {"update-initramfs -u"}},
+      {"a runfile over packages",
+       "driver-kernel-mismatch",
+       [](World& w) {
+         auto& install = upgraded(w);
+         install.runfile = true;
+         install.packages = {{"libnvidia-compute-570", "570.86"}};
+       },
+       {"nvidia-uninstall", "--reinstall libnvidia-compute-570"}},
+      {"an old compat folder",
+       "driver-kernel-mismatch",
+       [](World& w) {
+         w.library_in_front("/cuda/compat", "570.1");
+         w.init_fails(803);
+       },
+       {"export LD_LIBRARY_PATH=/opt/keep"}},
+      {"compat on a GeForce",
+       "forward-compat-unsupported",
+       [](World& w) {
+         w.library_in_front("/cuda/compat", "595.1");
+         w.init_fails(804);
+       },
+       {"/cuda/compat"}},
+      {"an old driver",
+       "driver-too-old",
+       [](World& w) {
+         w.edit<DriverApi>().cuda_version = Version{12, 4};
+         w.edit<NvccRuns>().runs[0].failure = CallFailure{.call = "cudaSetDevice", .code = 35};
+       },
+       {"driver 580", "cuda-version=12.4"}},
+      {"an attribute that is not found",
+       "driver-symbol-missing",
+       [](World& w) {
+         w.edit<DriverApi>().devices[0].attribute_errors.push_back({10, 500});
+       },
+       {"WARP_SIZE"}},
+      {"a missing function",
+       "driver-symbol-missing",
+       [](World& w) { w.edit<DriverApi>().missing_symbols = {"cuMemAlloc_v2"}; },
+       {"cuMemAlloc_v2"}},
+      {"a hang",
+       "driver-hang",
+       [](World& w) {
+         w.init_fails(0);
+         w.edit<DriverApi>().failure = {"cuInit", Ending::timed_out, 0, "", 31, 60};
+       },
+       {"cuInit"}},
+      {"a crash",
+       "driver-crash",
+       [](World& w) {
+         w.edit<PtxRuns>().runs[0].failure = {"cuLaunchKernel", Ending::crashed};
+       },
+       {"cuLaunchKernel", "0000:3b:00.0", "libcuda.so.1"}},
+      {"999 with nothing to show",
+       "driver-error-unknown",
+       [](World& w) { w.init_fails(999); },
+       {"cuInit returned 999"}},
+      {"a module that is built",
+       "kernel-module-not-loaded",
+       [](World& w) { module_unloaded(w).module_file = "/m/nvidia.ko"; },
+       {"sudo modprobe nvidia"}},
+      {"a kernel without headers",
+       "kernel-module-not-loaded",
+       [](World& w) { module_unloaded(w).dkms_module = "nvidia/580.1"; },
+       {"apt install linux-headers-6.8.0-90", "dkms autoinstall"}},
+      {"Secure Boot",
+       "kernel-module-rejected",
+       [](World& w) { module_unloaded(w) = {.module_file = "/m/nvidia.ko", .secure_boot = true}; },
+       {"mokutil --import"}},
+      {"the open module on a V100",
+       "kernel-module-rejected",
+       [](World& w) {
+         module_unloaded(w);
+         w.edit<PciBus>().gpus[0].device_id = 0x1db1;
+         w.log("NVRM: installed in this system is not supported by open");
+       },
+       {"nvidia-driver-580"}},
+      {"nouveau",
+       "nouveau-loaded",
+       [](World& w) {
+         module_unloaded(w);
+         w.edit<PciBus>().gpus[0].driver = "nouveau";
+       },
+       {"blacklist nouveau", "update-initramfs"}},
+      {"nouveau and no driver",
+       "nouveau-loaded",
+       [](World& w) {
+         bare_gpu(w, "ubuntu", 0x2330);
+         w.edit<PciBus>().gpus[0].driver = "nouveau";
+       },
+       {"apt install"}},
+      {"vfio",
+       "nouveau-loaded",
+       [](World& w) {
+         module_unloaded(w);
+         w.edit<PciBus>().gpus[0].driver = "vfio-pci";
+       },
+       {"virtual machine"}},
+      {"no uvm",
+       "uvm-unavailable",
+       [](World& w) {
+         w.init_fails(999);
+         w.edit<KernelModule>().uvm_loaded = false;
+       },
+       {"modprobe nvidia_uvm"}},
+      {"uvm after suspend",
+       "uvm-unavailable",
+       [](World& w) {
+         w.init_fails(999);
+         w.edit<KernelModule>().suspended_since_boot = true;
+       },
+       {"modprobe -r nvidia_uvm"}},
+      {"a closed node",
+       "device-permission-denied",
+       [](World& w) {
+         w.init_fails(100);
+         w.edit<DeviceNodes>().nodes = {{"/dev/nvidiactl", 0660, "video", NodeAccess::denied}};
+       },
+       {"usermod -aG video alice"}},
+      {"an empty list",
+       "devices-hidden",
+       [](World& w) { hides_devices(w, ""); },
+       {"unset CUDA_VISIBLE_DEVICES"}},
+      {"a list that starts wrong",
+       "devices-hidden",
+       [](World& w) { hides_devices(w, "7,0"); },
+       {"export CUDA_VISIBLE_DEVICES=0"}},
+      {"a repeated GPU",
+       "devices-hidden",
+       [](World& w) { hides_devices(w, "0,0", 101); },
+       {"twice"}},
+      {"a job without GPUs",
+       "devices-hidden",
+       [](World& w) {
+         hides_devices(w, "");
+         w.set("SLURM_JOB_ID", "9");
+       },
+       {"--gpus=1"}},
+      {"exclusive mode",
+       "device-busy",
+       [](World& w) {
+         w.kernel_fails("cuDevicePrimaryCtxRetain", 46);
+         w.edit<DriverApi>().devices[0].compute_mode = 3;
+       },
+       {"Exclusive"}},
+      {"prohibited mode",
+       "device-busy",
+       [](World& w) {
+         w.kernel_fails("cuDevicePrimaryCtxRetain", 46);
+         w.edit<DriverApi>().devices[0].compute_mode = 2;
+       },
+       {"-c DEFAULT"}},
+      {"full memory",
+       "device-busy",
+       [](World& w) { w.kernel_fails("cuDevicePrimaryCtxRetain", 2); },
+       {"memory is full"}},
+      {"MIG without an instance",
+       "device-busy",
+       [](World& w) {
+         w.init_fails(100);
+         w.edit<GpuStatus>().gpus = {{.mig_instances = 0}};
+       },
+       {"MIG"}},
+      {"a dead MPS daemon",
+       "device-busy",
+       [](World& w) { w.init_fails(805); },
+       {"nvidia-cuda-mps-control"}},
+      {"another fabric manager",
+       "fabric-manager-down",
+       [](World& w) {
+         w.init_fails(802);
+         w.edit<PciBus>().nvswitches = 4;
+         w.edit<DriverInstall>().packages = {{"nvidia-fabricmanager-570", "570.86.10-1"}};
+       },
+       {"570.86.10-1", "nvidia-fabricmanager-580=580."}},
+      {"Docker without --gpus",
+       "container-no-gpu",
+       [](World& w) { in_docker_without_nodes(w, Container::docker); },
+       {"--gpus all", "Outside"}},
+      {"Podman",
+       "container-no-gpu",
+       [](World& w) { in_docker_without_nodes(w, Container::podman); },
+       {"nvidia.com/gpu=all"}},
+      {"a pod",
+       "container-no-gpu",
+       [](World& w) { in_docker_without_nodes(w, Container::kubernetes); },
+       {"resources.limits"}},
+      {"Apptainer without --nv",
+       "container-no-gpu",
+       [](World& w) {
+         w.no_library();
+         w.edit<Platform>().container = Container::apptainer;
+       },
+       {"--nv"}},
+      {"a reloaded host",
+       "container-lost-gpu",
+       [](World& w) {
+         w.init_fails(100);
+         w.edit<Platform>().container = Container::docker;
+         for (DeviceNode& node : w.edit<DeviceNodes>().nodes) node.access = NodeAccess::forbidden;
+       },
+       {"On the host"}},
+      {"Xid 79",
+       "gpu-hardware-fault",
+       [](World& w) {
+         w.init_fails(999);
+         w.log("NVRM: Xid (PCI:0000:3b:00): 79, GPU has fallen off the bus.");
+       },
+       {"Xid 79", "0000:3b:00.0"}},
+      {"wrong results",
+       "gpu-hardware-fault",
+       [](World& w) { w.edit<PtxRuns>().runs[0].wrong = 3; },
+       {"3 of 10007"}},
+      {"an ECC error",
+       "gpu-hardware-fault",
+       [](World& w) { w.kernel_fails("cuCtxSynchronize", 214); },
+       {"--gpu-reset"}},
+      {"a soft limit",
+       "address-space-limited",
+       [](World& w) {
+         w.init_fails(2);
+         w.edit<Session>().address_limit = 1ULL << 33;
+       },
+       {"ulimit -v unlimited"}},
+      {"AddressSanitizer",
+       "address-space-limited",
+       [](World& w) {
+         w.init_fails(2);
+         w.set("LD_PRELOAD", "libasan.so.8");
+       },
+       {"protect_shadow_gap=0"}},
+      {"the JIT switched off",
+       "ptx-jit-unavailable",
+       [](World& w) {
+         w.kernel_fails("cuModuleLoadData", 223);
+         w.set("CUDA_DISABLE_PTX_JIT", "1");
+       },
+       {"unset CUDA_DISABLE_PTX_JIT"}},
+      {"no JIT library",
+       "ptx-jit-unavailable",
+       [](World& w) { w.kernel_fails("cuModuleLoadData", 221); },
+       {"libnvidia-ptxjitcompiler"}},
+      {"a small /dev/shm is a note",
+       "",
+       [](World& w) {
+         w.edit<Platform>().container = Container::docker;
+         w.edit<SharedMemory>().bytes = 64 << 20;
+       },
+       {"shared-memory-too-small", "--shm-size"}},
   };
-  // clang-format on
 }
 
 }  // namespace doctor::testing

@@ -1,65 +1,109 @@
 #include "checks/cases.hpp"
-#include "engine/assessment.hpp"
-#include "output/report_json.hpp"
 
 namespace doctor::testing {
 namespace {
 
-ManagedGpu& managed(World& w) { return w.edit<GpuStatus>().gpus.at(0); }
-StressResult& step_of(World& w, StressStep step) {
-  return *first_where(w.edit<StressRuns>().gpus.at(0).results,
-                      [&](const StressResult& result) { return result.step == step; });
-}
+const Strings checks_on_nvml{"health.memory",     "health.pcie",  "health.nvlink",
+                             "health.throttling", "health.modes", "health.processes",
+                             "health.uniformity"};
 
-void under_load(World& w, const std::function<void(ManagedGpu&)>& change) {
-  change(managed(w));
-  for (StressResult& result : w.edit<StressRuns>().gpus.at(0).results)
-    std::ranges::for_each(result.samples, change);
+World node_of_two_gpus() {
+  World world("healthy-validate-passive");
+  auto& gpus = world.edit<GpuStatus>().gpus;
+  gpus.push_back(ManagedGpu(gpus.at(0)));
+  gpus[1].index = 1;
+  gpus[1].pci = "0000:9a:00.0";
+  return world;
 }
 
 TEST_CASE("a node's faults, and what only looks like one") {
-  const std::string xid = "NVRM: Xid (PCI:0000:00:06): ";
-  // clang-format off
-  const std::vector<Case> cases{
-    {"a sound node", "", [](World&) {}},
-    {"a fifth of the bandwidth lost", "gpu-degraded", [](World& w) { step_of(w, StressStep::device_copy).rate *= 0.8; }, {"memory clock and bus"}},
-    {"an unknown model is only measured", "", [](World& w) { managed(w).pci_id = 1; step_of(w, StressStep::device_copy).rate = 9; }},
-    {"a MIG instance is only measured", "", [](World& w) { managed(w).mig_instances = 7; step_of(w, StressStep::tensor).rate = 99; }},
-    {"generation 1 while idle", "", [](World& w) { managed(w).pcie_generation = 1; }},
-    {"generation 1 under load", "gpu-degraded", [](World& w) { under_load(w, [](ManagedGpu& gpu) { gpu.pcie_generation = 1; }); }, {"under load"}},
-    {"a narrow link", "gpu-degraded", [](World& w) { under_load(w, [](ManagedGpu& gpu) { gpu.pcie_width = 4; }); }, {"x4"}},
-    {"replays", "gpu-degraded", [](World& w) { under_load(w, [](ManagedGpu& gpu) { gpu.pcie_replays = 5000; }); }, {"5000 replays"}},
-    {"the power cap", "", [](World& w) { under_load(w, [](ManagedGpu& gpu) { gpu.throttle_reasons = 4; }); }},
-    {"heat", "gpu-degraded", [](World& w) { under_load(w, [](ManagedGpu& gpu) { gpu.throttle_reasons = 0x48; }); }, {"heat"}},
-    {"an NVLink down", "gpu-degraded", [](World& w) { managed(w).nvlinks_up = 17; }, {"17 of 18"}},
-    {"a bridged PCIe card", "", [](World& w) { managed(w).nvlinks_up = 12; managed(w).pci_id = 0x2331; }},
-    {"no fabric", "fabric-manager-down", [](World& w) { managed(w).fabric_ready = false; }},
-    {"a pending remap", "gpu-hardware-fault", [](World& w) { managed(w).retirement_pending = true; }, {"next reset"}},
-    {"an application's Xid", "", [&](World& w) { w.log(xid + "31, pid=4"); }},
-    {"an Xid from before a reset", "", [&](World& w) { w.log(xid + "48, DBE"); }, {"Xid 48"}},
-    {"an Xid during the test", "gpu-hardware-fault", [&](World& w) { w.edit<StressRuns>().new_log_lines = {xid + "48, DBE"}; }, {"Xid 48"}},
-    {"a GPU that the driver lacks", "gpu-hardware-fault", [](World& w) {
-       w.edit<Platform>().container = Container::none; w.edit<PciBus>().gpus.push_back({"0000:9a:00.0", 0x2335, "nvidia"}); }, {"0000:9a:00.0"}},
-    {"the host's other GPUs, from a container", "", [](World& w) { w.edit<PciBus>().gpus.push_back({"0000:9a:00.0", 0x2335, "nvidia"}); }},
-    {"another VBIOS", "gpu-degraded", [](World& w) {
-       auto& gpus = w.edit<GpuStatus>().gpus; gpus.resize(3, ManagedGpu(gpus[0])); gpus[2].vbios = "95.00"; gpus[2].pci = "0000:9a:00.0"; }, {"0000:9a:00.0", "95.00"}},
-    {"persistence off", "", [](World& w) { managed(w).persistence = false; }},
-    {"persistence off, against the config", "gpu-degraded", [](World& w) { managed(w).persistence = false; w.edit<Request>().validation.value().expect.persistence = true; }},
-  };
-  // clang-format on
-  for (const Case& each : cases) {
+  for (const Case& each : node_cases()) {
     INFO(each.name);
-    World world;
-    world.facts =
-        output::report_from_json(
-            file_text(source_path("tests/scenarios/hopper/healthy-validate-standard.json")))
-            .record.facts;
+    World world = sound_node();
     each.change(world);
-    const Report report = engine::assess(Record{world.facts});
-    CHECK(faults(report) == each.causes);
-    for (const std::string& text : each.mentions)
-      CHECK_CONTAINS(report.findings.empty() ? "" : all_text(report.findings[0]), text);
+    check_case(each, judged(world));
   }
+}
+
+TEST_CASE("no check passes where NVML fails") {
+  const std::vector<std::function<void(GpuStatus&)>> failures{
+      [](GpuStatus& status) { status = {CallFailure{.call = "nvmlInit_v2", .code = 999}}; },
+      [](GpuStatus& status) { status.gpus[1] = {.index = 1}; },
+      [](GpuStatus& status) { status.gpus[1] = {.index = 1, .lost = true}; },
+      [](GpuStatus& status) {
+        status.gpus[1] = {.index = 1, .failure = CallFailure{.ending = Ending::crashed}};
+      }};
+  for (const auto& fail : failures) {
+    World world = node_of_two_gpus();
+    fail(world.edit<GpuStatus>());
+    const Report report = judged(world);
+    for (const std::string& id : checks_on_nvml) {
+      CHECK_MESSAGE(status_of(report, id) == CheckStatus::error, id);
+    }
+    CHECK(report.status != ReportStatus::healthy);
+    CHECK(report.gpus.value().back().status != ReportStatus::healthy);
+  }
+}
+
+TEST_CASE("a reading that NVML leaves out is no pass, and no fault") {
+  const auto without_readings = [](const ManagedGpu& gpu) {
+    using enum NvmlReading;
+    return ManagedGpu{.index = gpu.index,
+                      .uuid = gpu.uuid,
+                      .unread = {processes, mig, retirement, nvlinks, throttle_reasons},
+                      .name = gpu.name,
+                      .pci = gpu.pci};
+  };
+  World world = node_of_two_gpus();
+  auto& gpus = world.edit<GpuStatus>().gpus;
+  gpus[1] = without_readings(gpus[1]);
+  const Report beside_a_sibling = judged(world);
+  gpus[0] = without_readings(gpus[0]);
+  const Report whole_model = judged(world);
+  for (const std::string& id : checks_on_nvml) {
+    INFO(id);
+    CHECK(status_of(beside_a_sibling, id) == CheckStatus::error);
+    CHECK(status_of(whole_model, id) == CheckStatus::skip);
+  }
+  CHECK(faults(beside_a_sibling).empty());
+  CHECK(faults(whole_model).empty());
+  for (const CheckResult& check : whole_model.checks) CHECK_LACKS(check.summary, " 0 C");
+}
+
+TEST_CASE("a node whose PCI bus was not read is not healthy") {
+  for (const Reason reason : {Reason::timed_out, Reason::denied, Reason::crashed}) {
+    World world = sound_node();
+    world.edit<Platform>().container = Container::none;
+    world.lose<PciBus>(reason);
+    const Report report = judged(world);
+    CHECK(status_of(report, "health.gpu-count") == CheckStatus::error);
+    CHECK(report.status == ReportStatus::incomplete);
+  }
+}
+
+TEST_CASE("a waiver for one busy GPU leaves the other untested") {
+  World world = node_of_two_gpus();
+  for (ManagedGpu& gpu : world.edit<GpuStatus>().gpus) {
+    gpu.processes = {{4711 + gpu.index, "train"}};
+  }
+  Validation& validation = world.edit<Request>().validation.value();
+  validation.level = Level::quick;
+  CHECK(status_of(judged(world), "health.processes") == CheckStatus::error);
+
+  validation.expect.waivers = {{"health.processes", "00000000:9A:00.0", "a monitor"}};
+  const Report report = judged(world);
+  CHECK(status_of(report, "health.processes") == CheckStatus::error);
+  CHECK(faults(report) == "device-busy");
+
+  validation.expect.waivers[0].gpu.clear();
+  CHECK(status_of(judged(world), "health.processes") == CheckStatus::pass);
+}
+
+TEST_CASE("each lost GPU gets its own finding") {
+  World world;
+  world.init_fails(999);
+  world.edit<GpuStatus>().gpus = {{.index = 0, .lost = true}, {.index = 1, .lost = true}};
+  CHECK(faults(judged(world)) == "gpu-hardware-fault gpu-hardware-fault");
 }
 
 }  // namespace

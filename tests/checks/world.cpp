@@ -1,13 +1,38 @@
 #include "checks/cases.hpp"
+#include "engine/assessment.hpp"
 #include "output/report_json.hpp"
 
 namespace doctor::testing {
 
-World::World() {
-  static const Facts healthy =
-      output::report_from_json(file_text(source_path("tests/scenarios/hopper/healthy.json")))
-          .record.facts;
-  facts = healthy;
+std::vector<Case> all_cases() {
+  std::vector<Case> cases;
+  for (const auto& group : {driver_cases(), toolkit_cases(), python_cases(), silent_cases()}) {
+    append(cases, group);
+  }
+  return cases;
+}
+
+World sound_node() { return World("healthy-validate-standard"); }
+
+Report judged(const World& world) { return engine::assess(Record{world.facts}); }
+
+void check_case(const Case& each, const Report& report) {
+  CHECK(faults(report) == each.causes);
+  for (const std::string& text : each.mentions) {
+    REQUIRE(!report.findings.empty());
+    CHECK_CONTAINS(all_text(report.findings[0]), text);
+  }
+}
+
+World::World(const std::string& scenario) {
+  static std::map<std::string, Facts> recorded;
+  if (!recorded.contains(scenario)) {
+    const std::string file = source_path(formatted("tests/scenarios/hopper/{}.json", scenario));
+    recorded[scenario] = output::report_from_json(file_text(file)).record.facts;
+  }
+  facts = recorded[scenario];
+  if (scenario != "healthy") return;
+  // A user's own workstation, where the recording was made as root in a container.
   edit<Platform>().container = Container::none;
   edit<Platform>().kernel = "6.8.0-90";
   edit<Session>().root = false;

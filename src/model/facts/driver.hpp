@@ -7,6 +7,8 @@
 
 #include "model/facts/failure.hpp"
 #include "model/facts/library.hpp"
+#include "model/gpu_id.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 #include "util/version.hpp"
 
@@ -26,6 +28,10 @@ struct AttributeError {
 };
 BOOST_DESCRIBE_STRUCT(AttributeError, (), (id, code))
 
+/// Compute modes, which the driver and NVML number alike.
+inline constexpr int prohibited_mode = 2;
+inline constexpr int exclusive_mode = 3;
+
 struct Device {
   int index = 0;
   std::string name;
@@ -41,6 +47,8 @@ struct Device {
   int memory_bus_bits = 0;
   bool tcc = false;  ///< Windows's driver model for GPUs without a display.
   bool watchdog = false;
+
+  GpuId id() const { return GpuId(pci, index); }
 };
 BOOST_DESCRIBE_STRUCT(Device, (),
                       (index, name, uuid, pci, sm, memory_bytes, compute_mode, attributes_asked,
@@ -110,6 +118,12 @@ struct ManagedGpu {
   std::optional<int> power_limit_w;
   std::optional<int> clock_mhz;
   std::uint64_t throttle_reasons = 0;
+
+  GpuId id() const { return GpuId(pci, index); }
+  bool told(NvmlReading reading) const { return !has(unread, reading); }
+  bool answered() const {
+    return !lost && !failure && !(uuid.empty() && name.empty() && pci.empty());
+  }
 };
 BOOST_DESCRIBE_STRUCT(ManagedGpu, (),
                       (index, uuid, lost, compute_mode, free_bytes, mig_instances,

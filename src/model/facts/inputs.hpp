@@ -1,49 +1,22 @@
 #pragma once
 
+#include <tuple>
 #include <type_traits>
 
 #include "model/facts/fact_set.hpp"
 
+/// The types of a check's or probe's parameters say which facts it reads, and how much it needs
+/// each of them.
 namespace doctor {
 
-/// Several facts as one parameter, for rules that several checks share.
-template <class... Ts>
-class FactView {
- public:
-  explicit FactView(const Facts& facts) : facts_(&facts) {}
-  template <class... Wider>
-  FactView(const FactView<Wider...>& wider) : facts_(wider.facts_) {
-    static_assert((FactView<Wider...>::template holds<Ts> && ...), "a view can only be narrowed");
-  }
+/// A fact that shapes only a check's words and fixes, so that it may pass without it.
+template <class T>
+struct Hint : Observed<T> {};
 
-  template <class T>
-  static constexpr bool holds = (std::is_same_v<T, Ts> || ...);
-
-  /// Null where the fact was not observed.
-  template <class T>
-  const T* find() const {
-    static_assert(holds<T>, "add this fact to the view");
-    return facts_->find<T>();
-  }
-
-  /// An empty fact stands in where it was not observed: for advice, and for rules that fire on what
-  /// is there.
-  template <class T>
-  const T& or_empty() const {
-    static const T empty{};
-    return find<T>() != nullptr ? *find<T>() : empty;
-  }
-
- private:
-  template <class...>
-  friend class FactView;
-  const Facts* facts_;
-};
-
-/// The facts that a check or probe reads, worked out from its parameters.
 struct Inputs {
   FactMask required;  ///< `const T&`: without it the function is not called.
-  FactMask optional;  ///< `Observed<T>` and views: the function copes without.
+  FactMask optional;  ///< `Observed<T>` and `Hint<T>`: the function is called without it too.
+  FactMask evidence;  ///< `Observed<T>`: but a check can't pass while it is unknown.
   FactMask eventual;  ///< Probes only: wanted, but not waited for.
 
   FactMask all() const { return required | optional | eventual; }
@@ -57,15 +30,34 @@ struct Parameter {
 
 template <class T>
 struct Parameter<Observed<T>> {
-  static void declare(Inputs& inputs) { inputs.optional.set(fact_id<T>); }
+  static void declare(Inputs& inputs) {
+    inputs.optional.set(fact_id<T>);
+    inputs.evidence.set(fact_id<T>);
+  }
   static Observed<T> from(const Facts& facts) { return facts.get<T>(); }
 };
 
-template <class... Ts>
-struct Parameter<FactView<Ts...>> {
-  static void declare(Inputs& inputs) { (inputs.optional.set(fact_id<Ts>), ...); }
-  static FactView<Ts...> from(const Facts& facts) { return FactView<Ts...>(facts); }
+template <class T>
+struct Parameter<Hint<T>> {
+  static void declare(Inputs& inputs) { inputs.optional.set(fact_id<T>); }
+  static Hint<T> from(const Facts& facts) { return {facts.get<T>()}; }
 };
+
+template <class Group, class Parts>
+struct GroupParameter;
+template <class Group, class... Parts>
+struct GroupParameter<Group, std::tuple<Parts...>> {
+  static void declare(Inputs& inputs) { (Parameter<Parts>::declare(inputs), ...); }
+  static Group from(const Facts& facts) { return {Parameter<Parts>::from(facts)...}; }
+};
+
+/// Several facts as one parameter: a struct whose `Parts` lists its base and members, in order.
+template <class T>
+concept FactGroup = requires {
+  typename T::Parts;
+};
+template <FactGroup T>
+struct Parameter<T> : GroupParameter<T, typename T::Parts> {};
 
 template <class... Parameters>
 Inputs inputs_of() {

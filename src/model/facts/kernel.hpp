@@ -46,6 +46,7 @@ struct DeviceNode {
   std::string group;
   NodeAccess access = NodeAccess::open;
 
+  bool is_closed() const { return access == NodeAccess::denied || access == NodeAccess::forbidden; }
   bool is_gpu() const { return all_digits(after(path, "/dev/nvidia")); }
 };
 BOOST_DESCRIBE_STRUCT(DeviceNode, (), (path, mode, group, access))

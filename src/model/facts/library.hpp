@@ -28,6 +28,9 @@ struct LibraryFile {
   bool compat = false;
   std::string version;  ///< From the real file's name.
 
+  bool comes_from_variable() const {
+    return origin == LibraryOrigin::library_path || origin == LibraryOrigin::preload;
+  }
   bool ends_search() const {
     return origin != LibraryOrigin::elsewhere &&
            (state == LibraryState::usable || state == LibraryState::corrupt ||

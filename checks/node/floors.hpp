@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "checks/node/node_facts.hpp"
+#include "knowledge/gpu_models.hpp"
+
+/// The least that a GPU must reach in each test. docs/validate.md gives the reasons.
+namespace doctor::checks {
+
+struct Floor {
+  double rate = 0;
+  std::string basis;
+  Severity severity = Severity::error;
+};
+
+/// What the hardware itself promises; only for a model in the table.
+using HardwareFloor = std::optional<Floor>(const Device&, const ManagedGpu&,
+                                           const knowledge::GpuModel&);
+HardwareFloor memory_floor, link_floor, tensor_floor;
+
+struct Rate {
+  std::string_view what;
+  std::string_view unit;
+  std::optional<double> Measurements::*field;
+  HardwareFloor* of_hardware = nullptr;
+  /// False where sound GPUs of one node differ: by their place in it, or by their silicon.
+  bool steady = true;
+};
+
+/// Everything that a test's result is weighed against.
+struct StressFacts : NodeFacts {
+  const DriverApi& api;
+  const StressRuns& runs;
+  Observed<GpuStatus> status;
+  using Parts = std::tuple<NodeFacts, DriverApi, StressRuns, Observed<GpuStatus>>;
+};
+
+std::vector<Floor> floors_for(const StressFacts& facts, const Device& device, const Rate& rate);
+
+}  // namespace doctor::checks

@@ -1,0 +1,89 @@
+#include "checks/fixes/fixes.hpp"
+#include "checks/node/node_facts.hpp"
+
+namespace doctor::checks {
+namespace {
+
+Verdict judge_mode(const ManagedGpu& gpu, std::string_view mode, std::optional<bool> wanted,
+                   std::optional<bool> actual) {
+  if (!wanted || wanted == actual) return {};
+  if (!actual) {
+    // A GPU that lacks a mode does not have it on.
+    if (!*wanted) return {};
+    return cannot_tell("NVML does not give the {} mode of GPU {}", mode, gpu.index);
+  }
+  return found(misconfigured(gpu, formatted("has {} mode {}", mode, *actual ? "on" : "off"),
+                             "the config file expects otherwise"));
+}
+
+Verdict judge_model(const ManagedGpu& gpu, const std::string& wanted) {
+  if (contains(gpu.name, wanted)) return {};
+  if (gpu.name.empty()) return cannot_tell("NVML does not give the model of GPU {}", gpu.index);
+  return found(misconfigured(gpu, "is not of the expected model",
+                             formatted("it is {}, and {} is expected", gpu.name, wanted)));
+}
+
+Verdict judge_open_to_programs(const Machine& machine, const GpuStatus& status,
+                               const ManagedGpu& gpu) {
+  const auto closed = [&](const std::string& why, std::string_view option) {
+    return found(about_gpu(Cause::device_busy, gpu, "can take no program")
+                     .because(why)
+                     .fix(on_host(machine, "Open it to programs.",
+                                  {formatted("nvidia-smi -i {} {}", gpu.index, option)})));
+  };
+  if (gpu.mig_instances == 0) return closed("MIG is on, and it has no instance", "-mig 0");
+  if (gpu.compute_mode == prohibited_mode) {
+    return closed("its compute mode is Prohibited", "-c DEFAULT");
+  }
+  if (gpu.compute_mode) return pass("it takes programs");
+  return no_reading(status, gpu, "the compute mode",
+                    [](const ManagedGpu& other) { return other.compute_mode.has_value(); });
+}
+
+Verdict judge_driver_version(const std::string& version, const std::string& wanted) {
+  if (version.starts_with(wanted)) return {};
+  if (version.empty()) return cannot_tell("NVML does not give the driver's version");
+  return found(
+      Finding(Cause::gpu_degraded, "the driver is not of the expected version")
+          .about(SubjectKind::package, "nvidia")
+          .because(formatted("it is {}, and {} is expected", version, wanted))
+          .fix(advise("Install the expected driver, or change what the config file expects.")));
+}
+
+std::string count_modes(const std::vector<ManagedGpu>& gpus) {
+  const auto has_mig = [](const ManagedGpu& gpu) { return gpu.mig_instances.has_value(); };
+  return formatted(
+      "of {}, persistence is on for {}, ECC for {}, MIG for {} and exclusive mode for {}",
+      counted(gpus.size(), "GPU"),
+      std::ranges::count(gpus, std::optional(true), &ManagedGpu::persistence),
+      std::ranges::count(gpus, std::optional(true), &ManagedGpu::ecc),
+      std::ranges::count_if(gpus, has_mig),
+      std::ranges::count(gpus, std::optional(exclusive_mode), &ManagedGpu::compute_mode));
+}
+
+Verdict judge_health_modes(const NodeFacts& facts, const GpuStatus& status) {
+  const Expectations expect = facts.expected();
+  const auto judge = [&](const ManagedGpu& gpu) {
+    std::optional<bool> mig;
+    if (gpu.told(NvmlReading::mig)) mig = gpu.mig_instances.has_value();
+    return judge_mode(gpu, "persistence", expect.persistence, gpu.persistence)
+        .add(judge_mode(gpu, "ECC", expect.ecc, gpu.ecc))
+        .add(judge_mode(gpu, "MIG", expect.mig, mig))
+        .add(judge_model(gpu, expect.model))
+        .add(judge_open_to_programs(facts, status, gpu));
+  };
+  return judge_each_gpu(status, judge)
+      .add(judge_driver_version(status.driver_version, expect.driver))
+      .summed_up(count_modes(status.gpus));
+}
+
+}  // namespace
+
+Check health_modes() {
+  return node_check(
+      Level::passive,
+      "Are model, driver and the persistence, ECC, compute and MIG modes as expected?",
+      judge_health_modes);
+}
+
+}  // namespace doctor::checks

@@ -1,0 +1,85 @@
+#include "checks/fixes/fixes.hpp"
+#include "checks/node/node_facts.hpp"
+
+namespace doctor::checks {
+namespace {
+
+// The bits of NVML's reasons. The cap on power is left out: every GPU runs at it under full load.
+constexpr unsigned hardware_slowdown = 0x8;
+constexpr unsigned heat_by_driver = 0x20;
+constexpr unsigned heat_by_hardware = 0x40;
+constexpr unsigned power_brake = 0x80;
+
+std::string slowdown_reasons(std::uint64_t reasons) {
+  Strings names;
+  if ((reasons & hardware_slowdown) != 0) names.emplace_back("hardware slowdown");
+  if ((reasons & heat_by_driver) != 0) names.emplace_back("heat (by the driver)");
+  if ((reasons & heat_by_hardware) != 0) names.emplace_back("heat (by the hardware)");
+  if ((reasons & power_brake) != 0) names.emplace_back("the power brake");
+  return join(names, ", ");
+}
+
+std::string heat_evidence(const ManagedGpu& hottest, std::optional<int> limit) {
+  if (!hottest.temperature_c) return {};
+  std::string line = formatted("it reached {} C", *hottest.temperature_c);
+  if (hottest.clock_mhz) line += formatted(" at {} MHz", *hottest.clock_mhz);
+  if (limit) line += formatted(", and the limit is {} C", *limit);
+  return line;
+}
+
+Verdict judge_heat(const NodeFacts& facts, const GpuStatus& status, const ManagedGpu& gpu) {
+  const std::vector<ManagedGpu> states = facts.states_of(gpu);
+  const ManagedGpu hottest = std::ranges::max(states, {}, &ManagedGpu::temperature_c);
+  std::uint64_t reasons = 0;
+  for (const ManagedGpu& state : states) reasons |= state.throttle_reasons;
+  const std::string slowed_by = slowdown_reasons(reasons);
+  std::optional<int> limit = facts.expected().temperature_c;
+  if (!limit) limit = gpu.slowdown_temperature_c;
+  const bool too_hot = limit && hottest.temperature_c >= limit;
+  if (slowed_by.empty() && !too_hot) {
+    if (!gpu.told(NvmlReading::throttle_reasons)) {
+      return no_reading(status, gpu, "the reasons for a slowdown", NvmlReading::throttle_reasons);
+    }
+    if (hottest.temperature_c) return pass("not throttled");
+    return no_reading(status, gpu, "the temperature",
+                      [](const ManagedGpu& other) { return other.temperature_c.has_value(); });
+  }
+  Finding finding = about_gpu(Cause::gpu_degraded, gpu, too_hot ? "is too hot" : "is throttled");
+  // The driver's own trimming, and a slowdown of unstated cause, also show briefly on sound GPUs.
+  if (!too_hot && (reasons & (heat_by_hardware | power_brake)) == 0) finding.as(Severity::warning);
+  if (!slowed_by.empty()) finding.because("it is slowed by " + slowed_by);
+  return found(
+      finding.because(heat_evidence(hottest, limit))
+          .fix(advise("Check the fans, the airflow, the heat sink and the power supplies.")));
+}
+
+std::string highest_readings(const NodeFacts& facts, const GpuStatus& status) {
+  std::optional<int> degrees;
+  std::optional<int> watts;
+  for (const ManagedGpu& gpu : status.gpus) {
+    for (const ManagedGpu& state : facts.states_of(gpu)) {
+      degrees = std::max(degrees, state.temperature_c);
+      watts = std::max(watts, state.power_w);
+    }
+  }
+  Strings readings;
+  if (degrees) readings.push_back(formatted("{} C", *degrees));
+  if (watts) readings.push_back(formatted("{} W", *watts));
+  return join(readings, " and ");
+}
+
+Verdict judge_health_throttling(const NodeFacts& facts, const GpuStatus& status) {
+  const auto judge = [&](const ManagedGpu& gpu) { return judge_heat(facts, status, gpu); };
+  return judge_each_gpu(status, judge)
+      .summed_up("not throttled; at most " + highest_readings(facts, status))
+      .rests_on(facts.driver, facts.stress);
+}
+
+}  // namespace
+
+Check health_throttling() {
+  return node_check(Level::passive, "Is each GPU cool enough, and not slowed by heat or power?",
+                    judge_health_throttling);
+}
+
+}  // namespace doctor::checks

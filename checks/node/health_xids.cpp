@@ -1,0 +1,66 @@
+#include "checks/node/node_facts.hpp"
+#include "knowledge/xid_fixes.hpp"
+
+namespace doctor::checks {
+namespace {
+
+bool ran_the_kernel(const NodeFacts& facts, const Observed<PtxRuns>& runs, const GpuId& gpu) {
+  if (!runs || !facts.driver) return false;
+  return std::ranges::any_of(runs->runs, [&](const KernelRun& run) {
+    const Device* device = facts.driver->device(run.device);
+    return run.right() && device != nullptr && device->id().is_same_gpu(gpu);
+  });
+}
+
+Verdict judge_log_line(const NodeFacts& facts, const Observed<GpuStatus>& status,
+                       const Observed<PtxRuns>& runs, const std::string& line, bool during_tests) {
+  const auto parsed = knowledge::parse_xid_line(line);
+  const knowledge::Xid* xid = parsed ? knowledge::xid(parsed->code) : nullptr;
+  if (!parsed || xid == nullptr || !xid->disables_gpu()) return {};
+  const GpuId id(parsed->pci);
+  if (const Missing* why = first_unknown(status, runs, facts.driver)) {
+    return cannot_tell("the kernel log has Xid {} for {}, but that GPU's state is not known: {}",
+                       xid->code, id, why->detail);
+  }
+  const ManagedGpu* gpu = status ? status->at(id.str()) : nullptr;
+  // A container reads the host's log, with Xids of GPUs that are not its own.
+  if (gpu == nullptr && facts.in_container()) return {};
+
+  Finding finding(Cause::gpu_hardware_fault,
+                  formatted("a GPU reported Xid {} ({}): {}", xid->code, xid->kind, xid->name));
+  finding.about(id)
+      .because("the kernel log says: " + line)
+      .fix(knowledge::fix_for_xid(*xid, id.str()));
+  // The log does not show a reset, so an earlier Xid condemns only a GPU that no longer answers.
+  if (during_tests || gpu == nullptr || gpu->lost) return found(finding);
+  return found(finding.as(ran_the_kernel(facts, runs, id) ? Severity::note : Severity::warning));
+}
+
+Verdict judge_health_xids(const NodeFacts& facts, const Observed<KernelLog>& log,
+                          const Hint<GpuStatus>& status, const Hint<PtxRuns>& runs) {
+  Verdict verdict;
+  if (facts.stress) {
+    for (const std::string& line : facts.stress->new_log_lines) {
+      verdict.add(judge_log_line(facts, status, runs, line, true));
+    }
+  }
+  if (!log) return verdict.add(skip("not checked: {}", log.why().detail));
+  for (const std::string& line : log->lines) {
+    verdict.add(judge_log_line(facts, status, runs, line, false));
+  }
+  verdict.add(pass("the kernel log has no Xid that needs an admin"));
+  if (log->lines_left_out > 0) {
+    verdict.add(
+        skip("{} of its lines, with no further Xid, are not in the report", log->lines_left_out));
+  }
+  return verdict.rests_on(facts.stress);
+}
+
+}  // namespace
+
+Check health_xids() {
+  return node_check(Level::passive, "Is the kernel log free of Xids that need an admin?",
+                    judge_health_xids);
+}
+
+}  // namespace doctor::checks

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "checks/facts.hpp"
+
+/// What the checks of `validate` share.
+namespace doctor::checks {
+
+struct NodeFacts : Machine {
+  const Request& request;
+  Hint<DriverApi> driver;
+  Hint<StressRuns> stress;
+  using Parts = std::tuple<Machine, Request, Hint<DriverApi>, Hint<StressRuns>>;
+
+  Validation validation() const { return request.validation.value_or(Validation{}); }
+  Expectations expected() const { return validation().expect; }
+  /// NVML's view of the GPU before the tests, and then under each load.
+  std::vector<ManagedGpu> states_of(const ManagedGpu& gpu) const;
+};
+
+/// A check that only `validate` runs, from this level on.
+Check node_check(Level level, std::string_view question, Rule rule);
+
+/// Adds up one verdict for each GPU. One that NVML tells nothing about gets "can't tell".
+Verdict judge_each_gpu(const GpuStatus& status,
+                       const std::function<Verdict(const ManagedGpu&)>& judge);
+/// For a reading that NVML left out. Many models lack some, which is no fault. But a GPU should
+/// give each that its siblings do.
+Verdict no_reading(const GpuStatus& status, const ManagedGpu& gpu, std::string_view what,
+                   const std::function<bool(const ManagedGpu&)>& has_reading);
+
+Verdict no_reading(const GpuStatus& status, const ManagedGpu& gpu, std::string_view what,
+                   NvmlReading reading);
+
+/// A finding whose summary is "GPU 3 " and then `what`.
+Finding about_gpu(Cause cause, const ManagedGpu& gpu, const std::string& what);
+Finding about_gpu(Cause cause, const Device& gpu, const std::string& what);
+Finding misconfigured(const ManagedGpu& gpu, const std::string& what, const std::string& evidence);
+/// For a GPU that is gone from the bus.
+Fix power_cycle();
+
+Measurements measurements_of(const StressRuns& runs, int device);
+
+}  // namespace doctor::checks
