@@ -42,11 +42,14 @@ bool DriverFacts::hides_wsl_library(std::string_view file) const {
          std::ranges::any_of(libraries_seen(), is_from_wsl, &LibraryFile::path);
 }
 
-const LibraryFile* DriverFacts::library_in_use() const {
+LibraryFile DriverFacts::library_in_use() const {
+  LibraryFile loaded;
+  if (driver) loaded.path = driver->loaded_path;
   for (const LibraryFile& file : libraries_seen()) {
-    if (driver && path::tidy(file.path) == path::tidy(driver->loaded_path)) return &file;
+    if (path::tidy(file.path) == path::tidy(loaded.path)) return file;
   }
-  return library ? library->versioned.picked() : nullptr;
+  if (library && library->versioned.picked() != nullptr) return *library->versioned.picked();
+  return loaded;
 }
 
 std::string CompilerFacts::build_errors() const {

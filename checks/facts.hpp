@@ -51,8 +51,8 @@ struct DriverFacts : Machine {
   /// GPU.
   bool hides_wsl_library(std::string_view file) const;
   /// The file that the worker really loaded, where the search foresaw it; else the one that the
-  /// search picks. Null where there is none.
-  const LibraryFile* library_in_use() const;
+  /// search picks. Where the search found none, only the worker's path is known, if any.
+  LibraryFile library_in_use() const;
 };
 
 struct CompilerFacts : Machine {

@@ -93,9 +93,9 @@ Verdict judge_device_available(const Machine& machine, const DriverApi& driver,
     if (device == nullptr) continue;
     const auto* same =
         first_where(managed, [&](const ManagedGpu& gpu) { return gpu.uuid == device->uuid; });
-    const auto finding =
-        run.failure ? why_refused(machine, *device, *run.failure, same) : std::nullopt;
-    verdict.add(finding ? found(*finding) : pass("no GPU is busy or locked"));
+    std::optional<Finding> refusal;
+    if (run.failure) refusal = why_refused(machine, *device, *run.failure, same);
+    verdict.add(refusal ? found(*refusal) : pass("no GPU is busy or locked"));
   }
   return verdict;
 }

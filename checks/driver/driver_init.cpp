@@ -10,8 +10,7 @@ Verdict judge_driver_init(const DriverFacts& facts, const DriverApi& driver) {
   if (driver.devices.empty()) {
     return judge_failure({.call = "cuDeviceGetCount", .detail = "it counts no device"}, driver);
   }
-  std::string summary;
-  if (const LibraryFile* file = facts.library_in_use()) summary = file->version;
+  std::string summary = facts.library_in_use().version;
   if (summary.empty()) summary = facts.module_version();
   if (summary.empty()) summary = "works";
   if (driver.cuda_version) summary += formatted(", for CUDA up to {}", *driver.cuda_version);

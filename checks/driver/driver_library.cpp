@@ -5,11 +5,11 @@
 namespace doctor::checks {
 namespace {
 
-const LibraryFile* real_driver_besides(const DriverFacts& facts, const LibraryFile* other) {
+const LibraryFile* real_driver_besides(const DriverFacts& facts, std::string_view other) {
   const std::string module = facts.module_version();
   const auto files = facts.libraries_seen();
   return first_where(files, [&](const LibraryFile& file) {
-    return &file != other && file.state == LibraryState::usable && !file.stub && !file.compat &&
+    return file.path != other && file.state == LibraryState::usable && !file.stub && !file.compat &&
            (module.empty() || file.version.empty() || file.version == module);
   });
 }
@@ -18,7 +18,7 @@ const LibraryFile* real_driver_besides(const DriverFacts& facts, const LibraryFi
 Finding impostor(const DriverFacts& facts, Finding finding, const LibraryFile& file,
                  std::string_view what) {
   blame_library(finding, file, what);
-  const LibraryFile* real = real_driver_besides(facts, &file);
+  const LibraryFile* real = real_driver_besides(facts, file.path);
   if (real != nullptr) finding.because("and hides the real driver: " + real->path);
   const bool in_variable = file.comes_from_variable();
   if (facts.on_windows()) return finding.fix(install_driver(facts));
@@ -28,8 +28,8 @@ Finding impostor(const DriverFacts& facts, Finding finding, const LibraryFile& f
   }
   const bool is_the_installed_driver =
       !in_variable && real == nullptr && file.state == LibraryState::corrupt;
-  return finding.fix(is_the_installed_driver ? install_driver_libraries(facts)
-                                             : stop_loading(facts, file, what));
+  if (is_the_installed_driver) return finding.fix(install_driver_libraries(facts));
+  return finding.fix(stop_loading(facts, file, what));
 }
 
 Finding off_the_path(const DriverFacts& facts, Finding missing, const LibraryFile& real) {
@@ -67,7 +67,7 @@ Verdict library_absent(const DriverFacts& facts, const DriverLibrary& library,
   const LibraryFile* dangling = with_state(LibraryState::dangling);
   const std::string name = facts.on_windows() ? "nvcuda.dll" : "libcuda.so.1";
   Finding missing(Cause::driver_library_missing, "programs can't find the driver library, " + name);
-  if (const LibraryFile* real = real_driver_besides(facts, nullptr);
+  if (const LibraryFile* real = real_driver_besides(facts, "");
       real != nullptr && !facts.on_windows()) {
     missing = off_the_path(facts, missing, *real);
     if (dangling != nullptr) blame_library(missing, *dangling, "a broken link");
@@ -141,13 +141,11 @@ Verdict judge_unversioned_name(const DriverFacts& facts, const DriverLibrary& li
 
 Verdict judge_driver_library(const DriverFacts& facts, const DriverLibrary& library,
                              const DriverApi& driver) {
-  const LibraryFile* file = facts.library_in_use();
+  const LibraryFile in_use = facts.library_in_use();
   if (!driver.loaded() && driver.failure) {
-    return judge_failure(*driver.failure,
-                         DriverApi{.loaded_path = file != nullptr ? file->path : ""});
+    return judge_failure(*driver.failure, DriverApi{.loaded_path = in_use.path});
   }
-  if (!driver.loaded() && file != nullptr) return library_refused(facts, *file, driver);
-  const LibraryFile in_use = file != nullptr ? *file : LibraryFile{.path = driver.loaded_path};
+  if (!driver.loaded() && !in_use.path.empty()) return library_refused(facts, in_use, driver);
   if (driver.returned(knowledge::stub_library) || (in_use.stub && !driver.works())) {
     return found(impostor(
         facts, Finding(Cause::driver_stub_loaded, "programs load a link-time stub, not the driver"),

@@ -29,11 +29,10 @@ Verdict judge_environment_ptx_jit(const DriverFacts& facts, const DriverLibrary&
         .about(SubjectKind::file,
                facts.on_windows() ? "nvptxJitCompiler64.dll" : "libnvidia-ptxjitcompiler.so.1")
         .because(describe(*failure));
-    const LibraryFile* driver = facts.library_in_use();
+    const std::string driver_version = facts.library_in_use().version;
     for (const LibraryFile& jit : library.jit.files) {
       finding.because(formatted("{} holds {}", found_through(jit), jit.real_path));
-      if (driver == nullptr || jit.state != LibraryState::usable ||
-          jit.version != driver->version) {
+      if (jit.state != LibraryState::usable || jit.version != driver_version) {
         continue;
       }
       finding.fix(put_first(session, "Put the folder of the matching one first.", "LD_LIBRARY_PATH",

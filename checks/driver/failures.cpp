@@ -80,8 +80,8 @@ std::string describe(const CallFailure& failure) {
 
 std::string gpu_name(const Device& device) {
   const std::string details(trim(device.name + ", " + device.pci, ", "));
-  return details.empty() ? formatted("GPU {}", device.index)
-                         : formatted("GPU {} ({})", device.index, details);
+  if (details.empty()) return formatted("GPU {}", device.index);
+  return formatted("GPU {} ({})", device.index, details);
 }
 
 Verdict judge_failure(const CallFailure& failure, const DriverApi& driver, const Device* device) {
@@ -115,7 +115,6 @@ void add_gpu_verdict(Verdict& all, Verdict one) {
       return known.cause == finding.cause && known.summary == finding.summary;
     });
     if (same == nullptr) return false;
-    for (const Subject& subject : finding.subjects) add_once(same->subjects, subject);
     same->merge(finding);
     return true;
   });

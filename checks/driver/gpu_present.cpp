@@ -70,8 +70,8 @@ Verdict judge_gpu_present(const DriverFacts& facts, const DriverApi& driver) {
   }
 
   Finding finding(Cause::no_gpu, "this machine has no NVIDIA GPU");
-  finding.because(facts.bus ? "the PCI bus has no NVIDIA graphics device"
-                            : "there is no PCI bus to list");
+  if (facts.bus) finding.because("the PCI bus has no NVIDIA graphics device");
+  if (!facts.bus) finding.because("there is no PCI bus to list");
   if (driver_says_none) {
     finding.because(formatted("the driver library {} finds no device", driver.loaded_path));
   } else {

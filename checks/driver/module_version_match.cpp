@@ -6,10 +6,10 @@ namespace doctor::checks {
 namespace {
 
 std::string reinstall_command(const std::string& manager, Family family) {
-  if (manager == "rpm") {
-    return family == Family::suse ? "zypper install --force " : "dnf reinstall ";
-  }
-  return manager == "pacman" ? "pacman -S " : "apt install --reinstall ";
+  if (manager == "rpm" && family == Family::suse) return "zypper install --force ";
+  if (manager == "rpm") return "dnf reinstall ";
+  if (manager == "pacman") return "pacman -S ";
+  return "apt install --reinstall ";
 }
 
 // Four stories end in the same mismatch, and each has its own way out.
@@ -84,9 +84,8 @@ Finding& tell_how_it_came(const DriverFacts& facts, const LibraryFile& library, 
 
 Verdict judge_module_version_match(const DriverFacts& facts, const DriverApi& driver,
                                    const Hint<KernelLog>& log) {
-  const LibraryFile* in_use = facts.library_in_use();
   if (!driver.loaded()) return skip("not checked: needs the driver");
-  const LibraryFile library = in_use != nullptr ? *in_use : LibraryFile{.path = driver.loaded_path};
+  const LibraryFile library = facts.library_in_use();
   const std::string module = facts.module_version();
   const bool both_known = !module.empty() && !library.version.empty();
   const bool refused_as_compat = driver.returned(knowledge::compat_unsupported);

@@ -37,7 +37,7 @@ std::optional<Floor> memory_floor(const Device& device, const ManagedGpu&,
 std::optional<Floor> link_floor(const Device&, const ManagedGpu& gpu, const knowledge::GpuModel&) {
   const double peak =
       knowledge::pcie_gb_s(gpu.pcie_max_generation.value_or(0), gpu.pcie_max_width.value_or(0));
-  return Floor{0.5 * peak, formatted("half of its link's {:.0f} GB/s", peak), Severity::warning};
+  return Floor{0.5 * peak, formatted("half of its link's {:.0f} GB/s", peak), false};
 }
 
 std::optional<Floor> tensor_floor(const Device& device, const ManagedGpu&,
@@ -49,7 +49,7 @@ std::optional<Floor> tensor_floor(const Device& device, const ManagedGpu&,
   return Floor{share * model.tensor_tflop_s,
                formatted("{:.0f}% of the {}'s {:.0f} TFLOP/s", 100 * share, model.name,
                          model.tensor_tflop_s),
-               hopper ? Severity::error : Severity::warning};
+               hopper};
 }
 
 std::vector<Floor> floors_for(const StressFacts& facts, const Device& device, const Rate& rate) {
@@ -71,8 +71,7 @@ std::vector<Floor> floors_for(const StressFacts& facts, const Device& device, co
   if (const auto fixed = fixed_floor(facts, device, managed, rate)) floors.push_back(*fixed);
   const double slack = rate.steady ? 1 : 0.85;
   floors.push_back({slack * expect.share_of_siblings * upper_median(siblings),
-                    formatted("its siblings reach {:.1f}", upper_median(siblings)),
-                    rate.steady ? Severity::error : Severity::warning});
+                    formatted("its siblings reach {:.1f}", upper_median(siblings)), rate.steady});
   floors.push_back({slack * expect.share_of_baseline * upper_median(before),
                     formatted("the baseline reached {:.1f}", upper_median(before))});
   return floors;

@@ -14,7 +14,7 @@ namespace doctor::checks {
 struct Floor {
   double rate = 0;
   std::string basis;
-  Severity severity = Severity::error;
+  bool strict = true;  ///< False where a sound GPU may miss it, which is then only a warning.
 };
 
 /// What the hardware itself promises; only for a model in the table.

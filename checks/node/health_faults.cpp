@@ -5,13 +5,10 @@
 namespace doctor::checks {
 namespace {
 
-// A GPU that has just run the kernel correctly has been reset since whatever the log remembers.
-// One that the driver does not list, beside others that it does, is not this user's concern.
+// A GPU that the driver does not list, beside others that it does, is not this user's concern.
 bool known_good(const DriverApi& driver, const Observed<PtxRuns>& runs, const Device* device) {
   if (device == nullptr) return !driver.devices.empty();
-  return runs && std::ranges::any_of(runs->runs, [&](const KernelRun& run) {
-           return run.device == device->index && run.right();
-         });
+  return ran_the_kernel(*device, runs);
 }
 
 // These codes have other causes, so an old Xid must not be blamed for them.
@@ -46,16 +43,17 @@ Verdict faults_in_log(const DriverApi& driver, const Observed<PtxRuns>& runs,
                       const KernelLog& log) {
   Verdict verdict;
   for (const std::string& line : log.lines) {
-    const auto parsed = knowledge::parse_xid_line(line);
-    const knowledge::Xid* xid = parsed ? knowledge::xid(parsed->code) : nullptr;
-    if (!parsed || xid == nullptr || !xid->disables_gpu()) continue;
-    const Device* device = first_where(
-        driver.devices, [&](const Device& each) { return each.pci.starts_with(parsed->pci); });
+    const auto logged = disabling_xid_in(line);
+    if (!logged) continue;
+    const knowledge::Xid& xid = logged->xid;
+    const GpuId& gpu = logged->gpu;
+    const Device* device = first_where(driver.devices, [&](const Device& each) {
+      return gpu.str().empty() || each.id().is_same_gpu(gpu);
+    });
     if (known_good(driver, runs, device)) continue;
-    const GpuId gpu(parsed->pci);
-    verdict.with(hardware_fault(gpu, formatted("a GPU reported Xid {}: {}", xid->code, xid->name),
+    verdict.with(hardware_fault(gpu, formatted("a GPU reported Xid {}: {}", xid.code, xid.name),
                                 "the kernel log says: " + line)
-                     .fix(knowledge::fix_for_xid(*xid, gpu.str())));
+                     .fix(knowledge::fix_for_xid(xid, gpu.str())));
   }
   return verdict;
 }

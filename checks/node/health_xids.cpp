@@ -4,36 +4,34 @@
 namespace doctor::checks {
 namespace {
 
-bool ran_the_kernel(const NodeFacts& facts, const Observed<PtxRuns>& runs, const GpuId& gpu) {
-  if (!runs || !facts.driver) return false;
-  return std::ranges::any_of(runs->runs, [&](const KernelRun& run) {
-    const Device* device = facts.driver->device(run.device);
-    return run.right() && device != nullptr && device->id().is_same_gpu(gpu);
-  });
+bool works_now(const NodeFacts& facts, const Observed<PtxRuns>& runs, const GpuId& gpu) {
+  return facts.driver && std::ranges::any_of(facts.driver->devices, [&](const Device& device) {
+           return device.id().is_same_gpu(gpu) && ran_the_kernel(device, runs);
+         });
 }
 
 Verdict judge_log_line(const NodeFacts& facts, const Observed<GpuStatus>& status,
                        const Observed<PtxRuns>& runs, const std::string& line, bool during_tests) {
-  const auto parsed = knowledge::parse_xid_line(line);
-  const knowledge::Xid* xid = parsed ? knowledge::xid(parsed->code) : nullptr;
-  if (!parsed || xid == nullptr || !xid->disables_gpu()) return {};
-  const GpuId id(parsed->pci);
+  const auto logged = disabling_xid_in(line);
+  if (!logged) return {};
+  const auto& [xid, id] = *logged;
   if (const Missing* why = first_unknown(status, runs, facts.driver)) {
     return cannot_tell("the kernel log has Xid {} for {}, but that GPU's state is not known: {}",
-                       xid->code, id, why->detail);
+                       xid.code, id, why->detail);
   }
   const ManagedGpu* gpu = status ? status->at(id.str()) : nullptr;
   // A container reads the host's log, with Xids of GPUs that are not its own.
   if (gpu == nullptr && facts.in_container()) return {};
 
   Finding finding(Cause::gpu_hardware_fault,
-                  formatted("a GPU reported Xid {} ({}): {}", xid->code, xid->kind, xid->name));
+                  formatted("a GPU reported Xid {} ({}): {}", xid.code, xid.kind, xid.name));
   finding.about(id)
       .because("the kernel log says: " + line)
-      .fix(knowledge::fix_for_xid(*xid, id.str()));
+      .fix(knowledge::fix_for_xid(xid, id.str()));
   // The log does not show a reset, so an earlier Xid condemns only a GPU that no longer answers.
   if (during_tests || gpu == nullptr || gpu->lost) return found(finding);
-  return found(finding.as(ran_the_kernel(facts, runs, id) ? Severity::note : Severity::warning));
+  if (works_now(facts, runs, id)) return found(finding.as(Severity::note));
+  return found(finding.as(Severity::warning));
 }
 
 Verdict judge_health_xids(const NodeFacts& facts, const Observed<KernelLog>& log,

@@ -55,8 +55,11 @@ Verdict judge_each_gpu(const GpuStatus& status,
   if (status.gpus.empty()) return skip("not checked: NVML lists no GPU");
   Verdict verdict;
   for (const ManagedGpu& gpu : status.gpus) {
-    verdict.add(gpu.answered() ? judge(gpu)
-                               : cannot_tell("NVML tells nothing about GPU {}", gpu.index));
+    if (gpu.answered()) {
+      verdict.add(judge(gpu));
+    } else {
+      verdict.add(cannot_tell("NVML tells nothing about GPU {}", gpu.index));
+    }
   }
   return verdict;
 }
@@ -92,6 +95,21 @@ Finding misconfigured(const ManagedGpu& gpu, const std::string& what, const std:
   return about_gpu(Cause::gpu_degraded, gpu, what)
       .because(evidence)
       .fix(advise("Set it as on the other nodes, or change what the config file expects."));
+}
+
+std::optional<LoggedXid> disabling_xid_in(std::string_view line) {
+  const auto parsed = knowledge::parse_xid_line(line);
+  if (!parsed) return std::nullopt;
+  const knowledge::Xid* xid = knowledge::xid(parsed->code);
+  if (xid == nullptr || !xid->disables_gpu()) return std::nullopt;
+  return LoggedXid{*xid, GpuId(parsed->pci)};
+}
+
+bool ran_the_kernel(const Device& gpu, const Observed<PtxRuns>& runs) {
+  const auto is_right = [&](const KernelRun& run) {
+    return run.device == gpu.index && run.right();
+  };
+  return runs && std::ranges::any_of(runs->runs, is_right);
 }
 
 Fix power_cycle() {

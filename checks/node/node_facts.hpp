@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "checks/facts.hpp"
+#include "knowledge/xids.hpp"
 
 /// What the checks of `validate` share.
 namespace doctor::checks {
@@ -39,6 +40,15 @@ Verdict no_reading(const GpuStatus& status, const ManagedGpu& gpu, std::string_v
 Finding about_gpu(Cause cause, const ManagedGpu& gpu, const std::string& what);
 Finding about_gpu(Cause cause, const Device& gpu, const std::string& what);
 Finding misconfigured(const ManagedGpu& gpu, const std::string& what, const std::string& evidence);
+struct LoggedXid {
+  const knowledge::Xid& xid;
+  GpuId gpu;
+};
+/// The Xid in a line of the kernel log, where it is one that takes a GPU out of service.
+std::optional<LoggedXid> disabling_xid_in(std::string_view line);
+/// Whether the GPU has just run the test kernel correctly. It has then been reset since whatever
+/// the log remembers.
+bool ran_the_kernel(const Device& gpu, const Observed<PtxRuns>& runs);
 /// For a GPU that is gone from the bus.
 Fix power_cycle();
 

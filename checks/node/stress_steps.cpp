@@ -45,8 +45,8 @@ Verdict judge_results(const StressFacts& facts, Steps steps) {
       }
     }
     if (reached) continue;
-    verdict.add(facts.runs.interrupted ? cannot_tell("interrupted")
-                                       : skip("not run on GPU {}", device.index));
+    verdict.add(skip("not run on GPU {}", device.index));
+    if (facts.runs.interrupted) verdict.add(cannot_tell("interrupted"));
   }
   return verdict;
 }
@@ -57,7 +57,7 @@ Verdict judge_speed(const StressFacts& facts, const Device& device, const Rate& 
   for (const Floor& floor : floors_for(facts, device, rate)) {
     if (value >= floor.rate) continue;
     verdict.with(about_gpu(Cause::gpu_degraded, device, formatted("is slow in {}", rate.what))
-                     .as(floor.severity)
+                     .as_warning_if(!floor.strict)
                      .because(formatted(
                          "{}: {} runs at {:.1f} {}, and at least {:.1f} is expected ({})",
                          gpu_name(device), rate.what, value, rate.unit, floor.rate, floor.basis))

@@ -126,8 +126,8 @@ Finding no_cl(const CompilerFacts& facts) {
   } else {
     finding.about(SubjectKind::file, facts.host.named).because("there is no such compiler");
   }
-  finding.because(usable != nullptr ? "it is here: " + usable->path
-                                    : "no Visual Studio here has the C++ tools");
+  if (usable != nullptr) finding.because("it is here: " + usable->path);
+  if (usable == nullptr) finding.because("no Visual Studio here has the C++ tools");
   return finding.fix(get_msvc(facts));
 }
 

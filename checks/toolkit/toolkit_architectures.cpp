@@ -30,7 +30,7 @@ Finding gpu_unsupported(const Machine& machine, const Nvcc& nvcc, const Toolkits
   }
   // Code for an older GPU of the same major version still runs; only builds that name this one
   // fail.
-  return finding.as(knowledge::target_for(device.sm, targets) ? Severity::warning : Severity::error)
+  return finding.as_warning_if(knowledge::target_for(device.sm, targets).has_value())
       .fix(install_toolkit(machine, knowledge::best_toolkit(driver.cuda_version, device.sm),
                            toolkits.modules));
 }
@@ -66,7 +66,7 @@ std::optional<Finding> setting_unsupported(const Session& session, const std::st
   return Finding(Cause::arch_unsupported_by_toolkit,
                  formatted("{} names {}, which this nvcc can't compile for", variable,
                            join(refused, ", ")))
-      .as(is_flags ? Severity::error : Severity::warning)
+      .as_warning_if(!is_flags)
       .about(SubjectKind::variable, variable)
       .because(formatted("{} is {}", variable, session.value(variable)))
       .because("nvcc compiles for " + range_of(targets))

@@ -20,6 +20,7 @@ Verdict judge_toolkit_complete(const Machine& machine, const Nvcc& nvcc, const T
   std::erase_if(missing, [&](const ToolkitPart& part) {
     return part.present || (builds && part.name != "libdevice");
   });
+  if (nvcc.parts.empty()) return skip("not checked: its parts were not looked for");
   if (missing.empty()) return pass("headers, compilers and runtime are all there");
 
   Strings names;
@@ -30,7 +31,7 @@ Verdict judge_toolkit_complete(const Machine& machine, const Nvcc& nvcc, const T
   }
   finding.summary = formatted("{} lacks its {}", toolkit_name(nvcc.toolkit), join(names, ", "));
   if (!builds) finding.because(first_error(build->result));
-  return found(finding.as(builds ? Severity::warning : Severity::error)
+  return found(finding.as_warning_if(builds)
                    .fix(install_component(machine, nvcc.toolkit, nvcc.version,
                                           component_of(missing.front())))
                    .fix(use_other_toolkit(machine, toolkits, [](Version) { return true; })));

@@ -54,11 +54,10 @@ class Prover {
   // What a fix uncovers comes right after it, in the report and in the trials.
   void take_new_causes(std::size_t place) {
     for (const RootCause& cause : state_.diagnosis.causes) {
-      if (std::ranges::any_of(entries_, [&](const Entry& entry) {
-            return entry.cause.finding.same_fault(cause.finding);
-          })) {
-        continue;
-      }
+      const auto is_same = [&](const Entry& entry) {
+        return entry.cause.finding.same_fault(cause.finding);
+      };
+      if (std::ranges::any_of(entries_, is_same)) continue;
       Entry fresh{cause};
       spell_commands(fresh.cause.finding, state_.facts);
       // One cause that lasts through a change may be worded around other files.

@@ -46,6 +46,11 @@ Finding& Finding::as(Confidence level) {
   return *this;
 }
 
+Finding& Finding::as_warning_if(bool is_mild) {
+  if (is_mild) severity = Severity::warning;
+  return *this;
+}
+
 Finding& Finding::as_symptom() {
   symptom = true;
   return *this;
@@ -54,6 +59,7 @@ Finding& Finding::as_symptom() {
 void Finding::merge(Finding other) {
   if (other.severity < severity) std::swap(*this, other);
   if (other.summary != summary) because("also: " + other.summary);
+  for (const Subject& subject : other.subjects) add_once(subjects, subject);
   for (std::string& line : other.evidence) because(std::move(line));
   for (const Keyword& check : other.checks) add_once(checks, check);
   for (const Fix& remedy : other.fixes) {

@@ -81,6 +81,7 @@ struct Finding {
   Finding& fix(const std::vector<Fix>& remedies);
   Finding& as(Severity level);
   Finding& as(Confidence level);
+  Finding& as_warning_if(bool is_mild);
   Finding& as_symptom();
   /// Takes in another finding of the same fault. The graver words stand, and nothing is lost.
   void merge(Finding other);

@@ -54,6 +54,7 @@ struct Case {
 };
 
 std::vector<Case> driver_cases();
+std::vector<Case> device_cases();
 std::vector<Case> toolkit_cases();
 std::vector<Case> python_cases();
 std::vector<Case> silent_cases();

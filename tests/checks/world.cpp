@@ -6,7 +6,8 @@ namespace doctor::testing {
 
 std::vector<Case> all_cases() {
   std::vector<Case> cases;
-  for (const auto& group : {driver_cases(), toolkit_cases(), python_cases(), silent_cases()}) {
+  for (const auto& group :
+       {driver_cases(), device_cases(), toolkit_cases(), python_cases(), silent_cases()}) {
     append(cases, group);
   }
   return cases;

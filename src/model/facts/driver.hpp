@@ -64,8 +64,8 @@ struct DriverApi {
   std::vector<Device> devices;
 
   const Device* device(int index) const {
-    return index >= 0 && index < std::ssize(devices) ? &devices[static_cast<std::size_t>(index)]
-                                                     : nullptr;
+    if (index < 0 || index >= std::ssize(devices)) return nullptr;
+    return &devices[static_cast<std::size_t>(index)];
   }
   bool loaded() const { return !loaded_path.empty(); }
   bool works() const { return !failure && !devices.empty(); }
