@@ -1,4 +1,4 @@
-#include "commands/commands.hpp"
+#include "commands/dispatch.hpp"
 #include "os/lifetime.hpp"
 #include "os/system.hpp"
 

@@ -1,5 +1,4 @@
 #include "checks/check.hpp"
-#include "commands/options.hpp"
 #include "knowledge/causes.hpp"
 #include "tools/pages.hpp"
 #include "util/format.hpp"
@@ -8,6 +7,10 @@
 
 namespace doctor::manual {
 namespace {
+
+using commands::Command;
+using commands::Completion;
+using commands::Option;
 
 std::string check_ids() {
   Strings ids;
@@ -21,56 +24,66 @@ std::string check_ids() {
 std::string cause_ids() { return join(knowledge::cause_ids(), " "); }
 
 /// What may follow the option. `checks` and `causes` are how the shell refers to those lists.
-std::string values_of(const commands::OptionUsage& option, std::string_view checks,
-                      std::string_view causes) {
-  if (is_one_of(option.value, {"IDS", "ID"}))
-    return std::string(option.value == "IDS" ? checks : causes);
-  return join(option.choices, " ");
+std::string values_of(const Option& option, std::string checks, std::string causes) {
+  if (option.completion == Completion::checks) return checks;
+  if (option.completion == Completion::causes) return causes;
+  return join(choices_of(option), " ");
 }
 
-bool takes_file(const commands::OptionUsage& option) {
-  return is_one_of(option.value, {"FILE", "DIR", "PATH", "EXE", "REPORT"});
-}
+/// It stands for no command too.
+const Command& default_command() { return documented_commands().front(); }
 
-// "check" stands for no command too.
-std::string subcommands_of(const std::string& command) {
+/// The empty group is the top level.
+Strings commands_in(const std::string& group) {
   Strings names;
-  for (const commands::CommandUsage& other : commands::command_usages()) {
-    if (command == "check" ? !contains(other.name, " ") : other.name.starts_with(command + " "))
-      names.push_back(words_of(other.name).back());
+  for (const Command& command : documented_commands()) {
+    if (command.group == group) names.push_back(command.name);
   }
-  return join(names, " ");
+  return names;
+}
+
+/// The branches of the three `case` statements in the function below.
+struct Branches {
+  std::string commands;
+  std::string values;
+  std::string words;
+};
+
+void add_branches(const Command& command, Branches& branches) {
+  const std::string key = replace_all(full_name(command), " ", "-");
+  const std::string parent = command.group.empty() ? default_command().name : command.group;
+  branches.commands += formatted("      {}:{}) command={} ;;\n", parent, command.name, key);
+
+  Strings options{"--help"};
+  Strings arguments = commands_in(command.name);
+  if (&command == &default_command()) arguments = commands_in("");
+  for (const Option& option : command.options) {
+    const Strings names = names_of(option);
+    append(options, names);
+    if (names.empty()) arguments = choices_of(option);
+    if (names.empty() || value_of(option).empty()) continue;
+    branches.values +=
+        formatted("    {}:{}) candidates=\"{}\" && return ;;\n", key,
+                  join(names, " | " + key + ":"), values_of(option, "$checks", "$causes"));
+  }
+  branches.words += formatted("    {}:-*) candidates=\"{}\" ;;\n", key, join(options, " "));
+  branches.words += formatted("    {}:*) candidates=\"{}\" ;;\n", key, join(arguments, " "));
 }
 
 // Sets `candidates` from the words before the cursor, in the syntax that bash and zsh share. None
 // means a file.
 std::string candidates_function() {
-  std::string values;
-  std::string words;
-  Strings commands;
-  for (const commands::CommandUsage& command : commands::command_usages()) {
-    const std::string name = words_of(command.name).back();
-    commands.push_back(name);
-    Strings options{"--help"};
-    std::string arguments = subcommands_of(command.name);
-    for (const commands::OptionUsage& option : command.options) {
-      append(options, option.names);
-      if (option.names.empty()) arguments = join(option.choices, " ");
-      if (option.names.empty() || option.value.empty()) continue;
-      values += formatted("    {0}:{1}) candidates=\"{2}\" && return ;;\n", name,
-                          join(option.names, " | " + name + ":"),
-                          values_of(option, "$checks", "$causes"));
-    }
-    words += formatted("    {0}:-*) candidates=\"{1}\" ;;\n    {0}:*) candidates=\"{2}\" ;;\n",
-                       name, join(options, " "), arguments);
-  }
-  return formatted(R"(# _cuda_doctor_candidates CURRENT PREVIOUS EARLIER...
+  Branches branches;
+  for (const Command& command : documented_commands()) add_branches(command, branches);
+  return formatted(R"(# {}
+# _cuda_doctor_candidates CURRENT PREVIOUS EARLIER...
 _cuda_doctor_candidates() {{
   local checks="{}"
   local causes="{}"
-  local command=check word
+  local command={} word
   for word in "${{@:3}}"; do
-    case $command:$word in check:* | fleet:*) case $word in {}) command=$word ;; esac ;; esac
+    case $command:$word in
+{}    esac
   done
   case $command:$2 in
 {}  esac
@@ -78,17 +91,55 @@ _cuda_doctor_candidates() {{
 {}  esac
 }}
 )",
-                   check_ids(), cause_ids(), join(commands, " | "), values, words);
+                   generated_notice, check_ids(), cause_ids(), default_command().name,
+                   branches.commands, branches.values, branches.words);
+}
+
+std::string fish_word(std::string_view text) { return shell_word(Shell::fish, text); }
+
+std::string fish_seen(const Strings& names) {
+  return "__fish_seen_subcommand_from " + join(names, " ");
+}
+
+std::string fish_command_line(const Command& command) {
+  std::string condition = "__fish_use_subcommand";
+  if (!command.group.empty()) {
+    condition = fish_seen({command.group}) + "; and not " + fish_seen(commands_in(command.group));
+  }
+  return formatted("complete -c cuda-doctor -f -n {} -a {} -d {}\n", fish_word(condition),
+                   command.name, fish_word(command.description));
+}
+
+std::string fish_option_line(const Command& command, const Option& option) {
+  const std::string values =
+      values_of(option, "(__fish_complete_list , __cuda_doctor_checks)", "(__cuda_doctor_causes)");
+  if (names_of(option).empty() && values.empty()) return {};
+  std::string condition = fish_seen({command.name});
+  if (&command == &default_command()) {
+    Strings others = commands_in("");
+    std::erase(others, command.name);
+    condition = "not " + fish_seen(others);
+  }
+  std::string line = "complete -c cuda-doctor -n " + fish_word(condition);
+  for (const std::string& name : names_of(option)) {
+    line += name.starts_with("--") ? " -l " + name.substr(2) : " -s " + name.substr(1);
+  }
+  if (option.completion == Completion::files) {
+    line += " -rF";
+  } else if (!value_of(option).empty()) {
+    line += " -x";
+  }
+  if (!values.empty()) line += " -a " + fish_word(values);
+  return line + " -d " + fish_word(option.help) + "\n";
 }
 
 }  // namespace
 
 std::string bash_completion() {
-  return formatted("# shellcheck shell=bash\n# {}\n{}", generated_notice, candidates_function()) +
-         R"(
+  return "# shellcheck shell=bash\n" + candidates_function() + R"(
 _cuda_doctor() {
-  local current=${COMP_WORDS[COMP_CWORD]} candidates
-  _cuda_doctor_candidates "$current" "${COMP_WORDS[COMP_CWORD - 1]}" "${COMP_WORDS[@]:1:COMP_CWORD-1}"
+  local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} candidates
+  _cuda_doctor_candidates "$current" "$previous" "${COMP_WORDS[@]:1:COMP_CWORD-1}"
   local last=${current##*,}
   mapfile -t COMPREPLY < <(compgen -P "${current%"$last"}" -W "$candidates" -- "$last")
 }
@@ -97,7 +148,7 @@ complete -o default -F _cuda_doctor cuda-doctor
 }
 
 std::string zsh_completion() {
-  return formatted("#compdef cuda-doctor\n# {}\n{}", generated_notice, candidates_function()) + R"(
+  return "#compdef cuda-doctor\n" + candidates_function() + R"(
 local candidates
 _cuda_doctor_candidates "$PREFIX" "${words[CURRENT - 1]}" "${(@)words[2,CURRENT - 1]}"
 if [[ -n $candidates ]]; then
@@ -110,36 +161,18 @@ fi
 }
 
 std::string fish_completion() {
-  const auto quoted = [](std::string_view text) { return shell_word(Shell::fish, text); };
-  std::string script = formatted(
-      "# {}\nfunction __cuda_doctor_checks\n  string split ' ' {}\nend\nfunction "
-      "__cuda_doctor_causes\n  string split "
-      "' ' {}\nend\n",
-      generated_notice, quoted(check_ids()), quoted(cause_ids()));
-  for (const commands::CommandUsage& command : commands::command_usages()) {
-    const std::string name = words_of(command.name).back();
-    script += formatted(
-        "complete -c cuda-doctor -f -n {} -a {} -d {}\n",
-        quoted(name == command.name
-                   ? "__fish_use_subcommand"
-                   : "__fish_seen_subcommand_from fleet; and not __fish_seen_subcommand_from " +
-                         subcommands_of("fleet")),
-        name, quoted(command.description));
-    const std::string condition =
-        name == "check"
-            ? "not __fish_seen_subcommand_from" + replace_all(subcommands_of(name), "check", "")
-            : "__fish_seen_subcommand_from " + name;
-    for (const commands::OptionUsage& option : command.options) {
-      const std::string values = values_of(option, "(__fish_complete_list , __cuda_doctor_checks)",
-                                           "(__cuda_doctor_causes)");
-      if (option.names.empty() && values.empty()) continue;
-      script += "complete -c cuda-doctor -n " + quoted(condition);
-      for (const std::string& each : option.names)
-        script += each.starts_with("--") ? " -l " + each.substr(2) : " -s " + each.substr(1);
-      if (!option.value.empty()) script += takes_file(option) ? " -rF" : " -x";
-      script += formatted("{} -d {}\n", values.empty() ? "" : " -a " + quoted(values),
-                          quoted(option.description));
-    }
+  std::string script = formatted(R"(# {}
+function __cuda_doctor_checks
+  string split ' ' {}
+end
+function __cuda_doctor_causes
+  string split ' ' {}
+end
+)",
+                                 generated_notice, fish_word(check_ids()), fish_word(cause_ids()));
+  for (const Command& command : documented_commands()) {
+    script += fish_command_line(command);
+    for (const Option& option : command.options) script += fish_option_line(command, option);
   }
   return script;
 }

@@ -6,7 +6,19 @@ _cuda_doctor_candidates() {
   local causes="driver-stub-loaded gpu-hardware-fault nouveau-loaded driver-not-installed kernel-module-rejected kernel-module-not-loaded container-no-gpu container-lost-gpu driver-library-missing driver-kernel-mismatch forward-compat-unsupported device-permission-denied uvm-unavailable fabric-manager-down address-space-limited devices-hidden driver-hang driver-crash device-busy ptx-jit-unavailable driver-too-old driver-symbol-missing driver-error-unknown gpu-degraded bitness-mismatch cuda-home-invalid nvcc-not-found temp-dir-unusable toolkit-incomplete toolkit-mixed host-compiler-missing host-compiler-unsupported host-libc-unsupported arch-unsupported-by-toolkit driver-link-library-missing compile-failed framework-packages-conflict framework-cpu-build python-binding-mismatch python-module-missing library-not-found library-version-conflict cxx-abi-mismatch no-kernel-image ptx-too-new framework-toolkit-mismatch stale-cache init-before-fork context-misuse kernel-name-mangled invalid-copy-argument build-config-wrong shared-memory-too-small no-gpu"
   local command=check word
   for word in "${@:3}"; do
-    case $command:$word in check:* | fleet:*) case $word in check | env | explain | inspect | show | diff | validate | fleet | run | summarize | list) command=$word ;; esac ;; esac
+    case $command:$word in
+      check:check) command=check ;;
+      check:env) command=env ;;
+      check:explain) command=explain ;;
+      check:inspect) command=inspect ;;
+      check:show) command=show ;;
+      check:diff) command=diff ;;
+      check:validate) command=validate ;;
+      check:fleet) command=fleet ;;
+      fleet:run) command=fleet-run ;;
+      fleet:summarize) command=fleet-summarize ;;
+      check:list) command=list ;;
+    esac
   done
   case $command:$2 in
     check:--need) candidates="run build python" && return ;;
@@ -67,26 +79,26 @@ _cuda_doctor_candidates() {
     validate:-o | validate:--output) candidates="" && return ;;
     validate:--color) candidates="auto always never" && return ;;
     validate:--rules) candidates="" && return ;;
-    run:--via) candidates="slurm clush local" && return ;;
-    run:-w | run:--nodes) candidates="" && return ;;
-    run:-p | run:--partition) candidates="" && return ;;
-    run:--reservation) candidates="" && return ;;
-    run:--level) candidates="passive quick standard burn" && return ;;
-    run:--duration) candidates="" && return ;;
-    run:--remote) candidates="" && return ;;
-    run:--reports) candidates="" && return ;;
-    run:--fanout) candidates="" && return ;;
-    run:--engine-option) candidates="" && return ;;
-    run:--timeout) candidates="" && return ;;
-    run:--format) candidates="text json markdown html csv" && return ;;
-    run:-o | run:--output) candidates="" && return ;;
-    run:--color) candidates="auto always never" && return ;;
-    run:--rules) candidates="" && return ;;
-    summarize:-w | summarize:--nodes | summarize:--expect) candidates="" && return ;;
-    summarize:--format) candidates="text json markdown html csv" && return ;;
-    summarize:-o | summarize:--output) candidates="" && return ;;
-    summarize:--color) candidates="auto always never" && return ;;
-    summarize:--rules) candidates="" && return ;;
+    fleet-run:--via) candidates="slurm clush local" && return ;;
+    fleet-run:-w | fleet-run:--nodes) candidates="" && return ;;
+    fleet-run:-p | fleet-run:--partition) candidates="" && return ;;
+    fleet-run:--reservation) candidates="" && return ;;
+    fleet-run:--level) candidates="passive quick standard burn" && return ;;
+    fleet-run:--duration) candidates="" && return ;;
+    fleet-run:--remote) candidates="" && return ;;
+    fleet-run:--reports) candidates="" && return ;;
+    fleet-run:--fanout) candidates="" && return ;;
+    fleet-run:--engine-option) candidates="" && return ;;
+    fleet-run:--timeout) candidates="" && return ;;
+    fleet-run:--format) candidates="text json markdown html csv" && return ;;
+    fleet-run:-o | fleet-run:--output) candidates="" && return ;;
+    fleet-run:--color) candidates="auto always never" && return ;;
+    fleet-run:--rules) candidates="" && return ;;
+    fleet-summarize:-w | fleet-summarize:--nodes | fleet-summarize:--expect) candidates="" && return ;;
+    fleet-summarize:--format) candidates="text json markdown html csv" && return ;;
+    fleet-summarize:-o | fleet-summarize:--output) candidates="" && return ;;
+    fleet-summarize:--color) candidates="auto always never" && return ;;
+    fleet-summarize:--rules) candidates="" && return ;;
     list:--format) candidates="text json markdown" && return ;;
     list:-o | list:--output) candidates="" && return ;;
     list:--color) candidates="auto always never" && return ;;
@@ -109,18 +121,18 @@ _cuda_doctor_candidates() {
     validate:*) candidates="" ;;
     fleet:-*) candidates="--help" ;;
     fleet:*) candidates="run summarize" ;;
-    run:-*) candidates="--help --via -w --nodes -p --partition --reservation --level --duration --broadcast --remote --reports --resume --fanout --engine-option --timeout --strict --redact --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
-    run:*) candidates="" ;;
-    summarize:-*) candidates="--help -w --nodes --expect --strict --redact --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
-    summarize:*) candidates="" ;;
+    fleet-run:-*) candidates="--help --via -w --nodes -p --partition --reservation --level --duration --broadcast --remote --reports --resume --fanout --engine-option --timeout --strict --redact --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
+    fleet-run:*) candidates="" ;;
+    fleet-summarize:-*) candidates="--help -w --nodes --expect --strict --redact --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
+    fleet-summarize:*) candidates="" ;;
     list:-*) candidates="--help --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
     list:*) candidates="checks causes" ;;
   esac
 }
 
 _cuda_doctor() {
-  local current=${COMP_WORDS[COMP_CWORD]} candidates
-  _cuda_doctor_candidates "$current" "${COMP_WORDS[COMP_CWORD - 1]}" "${COMP_WORDS[@]:1:COMP_CWORD-1}"
+  local current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD - 1]} candidates
+  _cuda_doctor_candidates "$current" "$previous" "${COMP_WORDS[@]:1:COMP_CWORD-1}"
   local last=${current##*,}
   mapfile -t COMPREPLY < <(compgen -P "${current%"$last"}" -W "$candidates" -- "$last")
 }

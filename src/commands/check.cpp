@@ -1,40 +1,60 @@
-#include "commands/commands.hpp"
+#include "commands/check.hpp"
+
 #include "commands/output.hpp"
 #include "engine/examination.hpp"
 #include "engine/selection.hpp"
-#include "knowledge/causes.hpp"
 #include "os/environment.hpp"
 #include "os/files.hpp"
-#include "os/streams.hpp"
 #include "util/error.hpp"
+#include "util/format.hpp"
 
 namespace doctor::commands {
 
+OptionList machine_options(Options& options) {
+  Request& request = options.request;
+  const auto add_need = [&request](std::size_t place) {
+    if (!request.need) request.need.emplace();
+    request.need->push_back(static_cast<Capability>(place));
+  };
+  return {{"--need", Choice{.names = all_names_of<Capability>(), .take = add_need, .is_list = true},
+           "What must work for exit 0; by default run, and what else is set up here"},
+          {"--quick", &request.quick, "Driver, devices and the embedded kernel only; no compilers"},
+          {"--only", &request.only, "Run only these checks or areas, comma-separated", "IDS",
+           Completion::checks},
+          {"--skip", &request.skip, "Leave out these checks or areas", "IDS", Completion::checks},
+          {"--cuda-home", &request.cuda_home, "Judge this toolkit", "DIR", Completion::files},
+          {"--ccbin", &request.ccbin, "Judge this host compiler", "PATH", Completion::files},
+          {"--python", &request.python, "Judge this Python interpreter", "EXE", Completion::files},
+          {"--import", &request.import_packages,
+           "Also import its GPU packages, and run a kernel through each"},
+          {"--timeout", &options.timeout_seconds, "Deadline for the whole run (60)", "SECONDS"}};
+}
+
 Report examine_machine(const Options& options) {
   engine::validate_selection(options.request);
-  const std::string& python = options.request.python;
-  if (!python.empty() &&
-      os::real_files()
-          .find_program(python, os::Environment::of_this_process().entries("PATH"))
-          .empty()) {
-    throw InputError(formatted("--python names no program: {}", python));
+  if (const std::string& python = options.request.python; !python.empty()) {
+    const Strings folders = os::Environment::of_this_process().entries("PATH");
+    if (os::real_files().find_program(python, folders).empty()) {
+      throw InputError(formatted("--python names no program: {}", python));
+    }
   }
-  const bool show_progress = wants_progress(options);
   const auto progress = [&](std::string_view doing) {
-    if (show_progress)
-      os::write_errors(formatted("\r\x1b[K{}{}\r", doing, doing.empty() ? "" : "..."));
+    show_progress(options, formatted("{}...", doing));
   };
   Report report = engine::examine(options.request, Deadline(options.timeout()), progress);
-  progress("");
+  show_progress(options, "");
   stamp(report);
   return report;
 }
 
-int run_check(const Options& options) {
-  Report report = examine_machine(options);
-  knowledge::put_site_fixes_first(report.findings);
-  deliver(report, options);
-  return exit_code_of(report.status, options.strict);
+Command check_command(Options& options) {
+  OptionList list = machine_options(options);
+  list.push_back(strict_option(options));
+  return {.name = "check",
+          .description = "Diagnose this machine, as this shell sees it (the default)",
+          .options = list,
+          .formats = usual_formats(),
+          .run = [&options] { return deliver_new(examine_machine(options), options); }};
 }
 
 }  // namespace doctor::commands

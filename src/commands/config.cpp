@@ -1,112 +1,87 @@
 #include "commands/config.hpp"
 
+#include <algorithm>
+
 #include "checks/check.hpp"
+#include "model/gpu_id.hpp"
 #include "os/streams.hpp"
-#include "util/error.hpp"
+#include "util/encoding.hpp"
 #include "util/lists.hpp"
 #include "util/toml.hpp"
 
 namespace doctor::commands {
 namespace {
 
-[[noreturn]] void refuse(const toml::source_region& where, const std::string& what) {
-  throw InputError(formatted("line {}: {}", where.begin.line, what));
-}
-
-/// Remembers the keys that were asked for, so that any other is known to be a mistake.
-class Section {
- public:
-  explicit Section(const toml::node* node) : table_(node != nullptr ? node->as_table() : nullptr) {
-    if (node != nullptr && table_ == nullptr) refuse(node->source(), "a table is expected here");
-  }
-
-  const toml::node* node(std::string_view key) {
-    known_.emplace_back(key);
-    return table_ != nullptr ? table_->get(key) : nullptr;
-  }
-
-  template <class T>
-  void read(std::string_view key, std::optional<T>& into) {
-    const toml::node* value = node(key);
-    if (value == nullptr) return;
-    constexpr bool numeric = std::is_arithmetic_v<T> && !std::is_same_v<T, bool>;
-    into = value->is_number() == numeric ? value->value<T>() : std::nullopt;
-    if constexpr (numeric) {
-      if (!into || !(value->value_or(-1.0) >= 0))
-        refuse(value->source(), formatted("{} takes a {}number, 0 or more", key,
-                                          std::is_integral_v<T> ? "whole " : ""));
-    } else if (!into) {
-      refuse(value->source(),
-             formatted("{} takes {}", key,
-                       std::is_same_v<T, bool> ? "true or false" : "text in quotes"));
-    }
-  }
-
-  template <class T>
-  void read(std::string_view key, T& into) {
-    std::optional<T> value;
-    read(key, value);
-    into = value.value_or(into);
-  }
-
-  void refuse_other_keys() const {
-    if (table_ == nullptr) return;
-    for (const auto& [key, value] : *table_) {
-      if (!has(known_, key.str()))
-        refuse(key.source(),
-               formatted("unknown key '{}'{}", key.str(), suggestion(key.str(), known_)));
-    }
-  }
-
- private:
-  const toml::table* table_;
-  Strings known_;
+struct ExpectTable {
+  std::optional<int> gpus;
+  std::string model;
+  std::string driver;
+  std::optional<bool> persistence;
+  std::optional<bool> ecc;
+  std::optional<bool> mig;
 };
+BOOST_DESCRIBE_STRUCT(ExpectTable, (), (gpus, model, driver, persistence, ecc, mig))
 
-Waiver read_waiver(const toml::node& node) {
-  Waiver waiver;
-  Section section(&node);
-  for_each_field(waiver, [&](std::string_view name, auto& field) { section.read(name, field); });
-  section.refuse_other_keys();
+struct ThresholdsTable : Measurements {
+  double share_of_siblings = Expectations().share_of_siblings;
+  double share_of_baseline = Expectations().share_of_baseline;
+  std::optional<int> temperature_c;
+  int pcie_replays = Expectations().pcie_replays;
+  std::size_t line = 0;
+};
+BOOST_DESCRIBE_STRUCT(ThresholdsTable, (Measurements),
+                      (share_of_siblings, share_of_baseline, temperature_c, pcie_replays))
+
+struct WaiverTable : Waiver {
+  std::size_t line = 0;
+};
+BOOST_DESCRIBE_STRUCT(WaiverTable, (Waiver), ())
+
+struct ConfigFile {
+  ExpectTable expect;
+  ThresholdsTable thresholds;
+  std::vector<WaiverTable> waiver;
+};
+BOOST_DESCRIBE_STRUCT(ConfigFile, (), (expect, thresholds, waiver))
+
+Waiver checked_waiver(const WaiverTable& table) {
   Strings ids;
   for (const checks::Check& check : checks::all_checks()) {
     if (starts_with_any(check.id, {"health.", "stress."})) ids.emplace_back(check.id);
   }
-  if (!has(ids, waiver.check))
-    refuse(node.source(),
-           formatted("a waiver needs a check of the health or stress area, not '{}'{}",
-                     waiver.check, suggestion(waiver.check, ids)));
-  if (trim(waiver.reason).empty()) refuse(node.source(), "a waiver needs a reason");
-  waiver.gpu = lowercase(waiver.gpu);
-  return waiver;
+  if (!has(ids, table.check)) {
+    refuse_line(table.line,
+                formatted("a waiver needs a check of the health or stress area, not '{}'{}",
+                          table.check, suggestion(table.check, ids)));
+  }
+  if (trim(table.reason).empty()) refuse_line(table.line, "a waiver needs a reason");
+  std::string gpu = table.gpu;
+  // lspci leaves the domain out.
+  if (std::ranges::count(gpu, ':') == 1) gpu = "0000:" + gpu;
+  return {table.check, GpuId(gpu).str(), table.reason};
 }
 
-Expectations read_config(const toml::table& document) {
-  Expectations expect;
-  Section top(&document);
-  Section node(top.node("expect"));
-  node.read("gpus", expect.gpus);
-  node.read("model", expect.model);
-  node.read("driver", expect.driver);
-  node.read("persistence", expect.persistence);
-  node.read("ecc", expect.ecc);
-  node.read("mig", expect.mig);
-  const toml::node* limits_node = top.node("thresholds");
-  Section limits(limits_node);
-  for_each_field(expect.least, [&](std::string_view name, auto& field) {
-    if (name.ends_with("_s")) limits.read(name, field);
-  });
-  limits.read("share_of_siblings", expect.share_of_siblings);
-  limits.read("share_of_baseline", expect.share_of_baseline);
-  limits.read("temperature_c", expect.temperature_c);
-  limits.read("pcie_replays", expect.pcie_replays);
-  if (std::max(expect.share_of_siblings, expect.share_of_baseline) > 1)
-    refuse(limits_node->source(), "a share is at most 1, such as 0.9");
-  if (const toml::node* waivers = top.node("waiver")) {
-    if (!waivers->is_array()) refuse(waivers->source(), "each waiver is a [[waiver]] table");
-    for (const toml::node& each : *waivers->as_array()) expect.waivers.push_back(read_waiver(each));
+Expectations expectations_in(const ConfigFile& file) {
+  const ExpectTable& node = file.expect;
+  const ThresholdsTable& limits = file.thresholds;
+  if (limits.memory_tested_bytes) {
+    refuse_line(limits.line, "memory_tested_bytes is not a rate, so it has no threshold");
   }
-  for (const Section* section : {&top, &node, &limits}) section->refuse_other_keys();
+  if (std::max(limits.share_of_siblings, limits.share_of_baseline) > 1) {
+    refuse_line(limits.line, "a share is at most 1, such as 0.9");
+  }
+  Expectations expect{.gpus = node.gpus,
+                      .model = node.model,
+                      .driver = node.driver,
+                      .persistence = node.persistence,
+                      .ecc = node.ecc,
+                      .mig = node.mig,
+                      .least = limits,
+                      .share_of_siblings = limits.share_of_siblings,
+                      .share_of_baseline = limits.share_of_baseline,
+                      .temperature_c = limits.temperature_c,
+                      .pcie_replays = limits.pcie_replays};
+  for (const WaiverTable& table : file.waiver) expect.waivers.push_back(checked_waiver(table));
   return expect;
 }
 
@@ -115,13 +90,11 @@ Expectations read_config(const toml::table& document) {
 Expectations load_config(const std::string& path) {
   constexpr std::size_t largest_config = 1U << 20;
   const std::string text = decoded_text(os::read_whole(path, largest_config));
+  const auto file = read_toml_file<ConfigFile>(path, text);
   try {
-    return read_config(toml::parse(text));
-  } catch (const toml::parse_error& error) {
-    throw InputError(formatted("can't read {}: line {}: {}", path, error.source().begin.line,
-                               error.description()));
+    return expectations_in(file);
   } catch (const InputError& error) {
-    throw InputError(formatted("can't read {}: {}", path, error.what()));
+    throw os::cannot_read(path, error.what());
   }
 }
 

@@ -6,8 +6,7 @@
 
 namespace doctor::commands {
 
-/// Reads validate's TOML file. Throws InputError, naming the line, for anything that it does not
-/// know.
+/// Reads the TOML file of `validate`. Throws InputError, which names the line of a mistake.
 Expectations load_config(const std::string& path);
 
 }  // namespace doctor::commands

@@ -1,21 +1,41 @@
-#include "commands/commands.hpp"
+#include <memory>
+
+#include "commands/command.hpp"
 #include "commands/output.hpp"
 #include "commands/saved_report.hpp"
 #include "engine/comparison.hpp"
 #include "output/redaction.hpp"
 
 namespace doctor::commands {
+namespace {
 
-int run_diff(const Options& options) {
+struct DiffOptions {
+  std::string a;
+  std::string b;
+};
+
+Report compared(const DiffOptions& paths) {
   // Redacted alike, so that two users' home folders are no difference.
-  const Report a = output::redacted(load_report(options.arguments.at(0)));
-  const Report b = output::redacted(load_report(options.arguments.at(1)));
-  Report report{.kind = ReportKind::diff};
-  report.differences = engine::compare(a, b);
-  report.status = report.differences->empty() ? ReportStatus::healthy : ReportStatus::warnings;
-  stamp(report);
-  deliver(report, options);
-  return report.differences->empty() ? exit_ok : exit_broken;
+  const Report a = output::redacted(load_report(paths.a));
+  const Report b = output::redacted(load_report(paths.b));
+  const std::vector<Difference> differences = engine::compare(a, b);
+  Report report{.kind = ReportKind::diff, .differences = differences};
+  if (!differences.empty()) report.status = ReportStatus::warnings;
+  return report;
+}
+
+}  // namespace
+
+Command diff_command(Options& options) {
+  const auto own = std::make_shared<DiffOptions>();
+  return {.name = "diff",
+          .description = "Say what differs between two reports, what matters first",
+          .options = {required({"A", &own->a, "Report A", "FILE", Completion::files}),
+                      required({"B", &own->b, "Report B", "FILE", Completion::files})},
+          .formats = usual_formats(),
+          .takes_rules = false,
+          .exit_rule = output::ExitRule::warnings_fail,
+          .run = [&options, own] { return deliver_new(compared(*own), options); }};
 }
 
 }  // namespace doctor::commands

@@ -1,58 +1,44 @@
-#include "commands/commands.hpp"
+#include "commands/dispatch.hpp"
+
+#include <exception>
+
+#include "commands/command.hpp"
 #include "commands/output.hpp"
 #include "commands/site_rules.hpp"
+#include "gpu/worker_protocol.hpp"
 #include "os/lifetime.hpp"
 #include "os/streams.hpp"
 #include "util/error.hpp"
-#include "util/lists.hpp"
-#include "util/unicode.hpp"
-
-#include "gpu/worker_protocol.hpp"
-#include "output/monitoring.hpp"
+#include "util/format.hpp"
 
 namespace doctor::commands {
 namespace {
 
-int dispatch(const Options& options) {
+int parse_and_run(const Strings& words, Options& options) {
+  const std::vector<Command> commands = all_commands(options);
+  const Command* command = parse_command_line(words, commands, options);
+  if (command == nullptr) return output::exit_ok;
   // Better to learn this now than after the work is done.
   if (writes_to_file(options)) os::require_writable(options.output);
-  if (options.command != Command::diff) load_site_rules(options.rules);
-  switch (options.command) {
-    case Command::check: return run_check(options);
-    case Command::env: return run_env(options);
-    case Command::explain: return run_explain(options);
-    case Command::inspect: return run_inspect(options);
-    case Command::show: return run_show(options);
-    case Command::diff: return run_diff(options);
-    case Command::validate: return run_validate(options);
-    case Command::fleet_run: return run_fleet_run(options);
-    case Command::summarize: return run_fleet_summarize(options);
-    case Command::list: return run_list(options);
-  }
-  return exit_bad_input;
-}
-
-void complain(std::string_view message) {
-  for (const auto line : lines_of(message))
-    os::write_errors(formatted("cuda-doctor: {}\n", printable_text(line)));
+  if (command->takes_rules) load_site_rules(options.rules);
+  const Report report = command->run();
+  return output::exit_code_of(report, {command->exit_rule, format_of(options), options.strict});
 }
 
 }  // namespace
 
 int run(const Strings& words) {
+  Options options;
   try {
     if (words.size() == 1 && words.front() == worker::command_word) worker::serve();
     os::guard_lifetime();
-    const auto options = parse_command_line(words);
-    return options ? dispatch(*options) : exit_ok;
+    return parse_and_run(words, options);
   } catch (const InputError& error) {
     complain(error.what());
-    // To Nagios, 2 would mean that the node is critical.
-    return has(words, "nagios") || has(words, "--format=nagios") ? output::nagios_unknown
-                                                                 : exit_bad_input;
+    return output::exit_code_for_bad_input(format_of(options));
   } catch (const std::exception& error) {
     complain(formatted("internal error: {}", error.what()));
-    return exit_no_verdict;
+    return output::exit_no_verdict;
   }
 }
 

@@ -1,37 +1,43 @@
-#include "commands/commands.hpp"
+#include <memory>
+
+#include "commands/command.hpp"
 #include "commands/output.hpp"
 #include "engine/examination.hpp"
 #include "engine/inspection.hpp"
-#include "knowledge/causes.hpp"
 #include "model/facts/all.hpp"
+#include "os/environment.hpp"
+#include "os/files.hpp"
+#include "probes/binary_files.hpp"
 #include "util/error.hpp"
+#include "util/format.hpp"
 #include "util/lists.hpp"
 
 namespace doctor::commands {
 namespace {
 
+struct InspectOptions {
+  Strings paths;
+  Keywords architectures;
+};
+
 int parse_architecture(const std::string& text) {
   std::string number = lowercase(text);
-  for (const std::string_view noise : {"sm_", "sm", "compute_", "."})
+  for (const std::string_view noise : {"sm_", "sm", "compute_", "."}) {
     number = replace_all(number, noise, "");
+  }
   if (number.ends_with('a') || number.ends_with('f')) number.pop_back();
-  const int sm = all_digits(number) ? leading_int(number).value_or(0) : 0;
-  if (sm < 10 || sm > 999)
-    throw InputError(
-        formatted("--arch takes an architecture such as sm_90 or 9.0, not '{}'", text));
-  return sm;
+  const int sm = leading_int(number).value_or(0);
+  if (all_digits(number) && sm >= 10 && sm <= 999) return sm;
+  throw InputError(formatted("--arch takes an architecture such as sm_90 or 9.0, not '{}'", text));
 }
 
-}  // namespace
-
-int run_inspect(const Options& options) {
-  engine::TargetGpus targets{.this_machine = options.architectures.empty()};
-  for (const std::string& name : options.architectures)
-    add_once(targets.sms, parse_architecture(name));
+Report inspected(const Options& options, const InspectOptions& own) {
+  engine::TargetGpus targets{.this_machine = own.architectures.empty()};
+  for (const std::string& name : own.architectures) add_once(targets.sms, parse_architecture(name));
   const Deadline deadline(options.timeout());
-  FactMask wanted = FactMask().set(fact_id<Platform>).set(fact_id<Session>);
-  const Facts facts =
-      engine::observe(wanted.set(fact_id<DriverApi>, targets.this_machine), deadline);
+  FactMask wanted;
+  wanted.set(fact_id<Platform>).set(fact_id<Session>).set(fact_id<DriverApi>, targets.this_machine);
+  const Facts facts = engine::observe(wanted, deadline);
   const DriverApi driver = facts.get<DriverApi>().value_or({});
   targets.driver = driver.cuda_version;
   for (const Device& device : driver.devices) {
@@ -41,13 +47,29 @@ int run_inspect(const Options& options) {
   const probes::Context context{os::real_files(), os::Environment::of_this_process(), deadline};
   const Platform platform = facts.get<Platform>().value_or({});
   std::vector<probes::Examined> files;
-  for (const std::string& path : options.arguments)
+  for (const std::string& path : own.paths) {
     append(files, probes::examine_path(context, platform, path));
-  Report report = engine::judge_files(files, targets, facts);
-  knowledge::put_site_fixes_first(report.findings);
-  stamp(report);
-  deliver(report, options);
-  return exit_code_of(report.status, options.strict);
+  }
+  return engine::judge_files(files, targets, facts);
+}
+
+}  // namespace
+
+Command inspect_command(Options& options) {
+  const auto own = std::make_shared<InspectOptions>();
+  const OptionList list{
+      required({"files", &own->paths,
+                "Programs, libraries, objects, cubins, PTX, fatbins, wheels or folders", "FILE",
+                Completion::files}),
+      {"--arch", &own->architectures,
+       "Judge for this GPU, such as sm_90, and not for this machine's", "ARCH"},
+      {"--timeout", &options.timeout_seconds, "Deadline for asking the driver (60)", "SECONDS"},
+      strict_option(options)};
+  return {.name = "inspect",
+          .description = "Say which GPUs a binary, library or wheel can run on, and what it needs",
+          .options = list,
+          .formats = usual_formats(),
+          .run = [&options, own] { return deliver_new(inspected(options, *own), options); }};
 }
 
 }  // namespace doctor::commands

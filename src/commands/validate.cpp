@@ -1,102 +1,157 @@
-#include <future>
+#include "commands/validate.hpp"
 
-#include "commands/commands.hpp"
+#include <future>
+#include <map>
+#include <memory>
+
 #include "commands/config.hpp"
 #include "commands/output.hpp"
 #include "commands/saved_report.hpp"
 #include "engine/examination.hpp"
 #include "engine/selection.hpp"
-#include "knowledge/causes.hpp"
+#include "model/unknown_values.hpp"
 #include "os/files.hpp"
 #include "os/lifetime.hpp"
-#include "os/streams.hpp"
 #include "os/system.hpp"
-#include "output/monitoring.hpp"
 #include "util/error.hpp"
+#include "util/format.hpp"
 
 namespace doctor::commands {
 namespace {
 
-double parse_duration(const std::string& text) {
-  const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
-  const std::string unit = text.substr(digits);
-  const auto number = leading_int(text).value_or(0);
-  if (number <= 0 || !is_one_of(unit, {"", "s", "m", "h"}))
-    throw InputError(
-        formatted("--duration takes a time such as 90, 90s, 10m or 2h, not '{}'", text));
-  return number * (unit == "h" ? 3600.0 : (unit == "m" ? 60.0 : 1.0));
-}
+struct ValidateOptions {
+  std::string config;
+  std::string baseline;
+  int expect_gpus = 0;
+  bool remove_own_file = false;
+};
 
-std::vector<BaselineGpu> load_baseline(const std::string& path) {
-  std::vector<BaselineGpu> baseline;
-  for (const GpuResult& gpu : load_report(path).gpus.value_or(std::vector<GpuResult>{})) {
-    if (gpu.status != ReportStatus::broken && gpu.measurements.memory_copy_gb_s)
-      baseline.push_back({gpu.name, gpu.measurements});
-  }
-  if (baseline.empty())
-    throw InputError(
-        formatted("{} is no baseline: it has no measurements of a sound GPU. Save one with "
-                  "'cuda-doctor validate -o FILE.json'",
-                  path));
-  return baseline;
+double parse_duration(const std::string& text) {
+  const std::map<std::string, double> seconds_in{{"", 1}, {"s", 1}, {"m", 60}, {"h", 3600}};
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  const auto unit = seconds_in.find(text.substr(digits));
+  const int number = leading_int(text).value_or(0);
+  if (number > 0 && unit != seconds_in.end()) return number * unit->second;
+  throw InputError(formatted("--duration takes a time such as 90, 90s, 10m or 2h, not '{}'", text));
 }
 
 Validation extent_of(const Options& options) {
-  Validation validation{.level =
-                            enum_named<Level>(options.level)
-                                .value_or(options.duration.empty() ? Level::quick : Level::burn)};
-  if (!options.duration.empty() && validation.level != Level::burn)
+  if (options.duration.empty()) return {.level = options.level.value_or(Level::quick)};
+  if (options.level.value_or(Level::burn) != Level::burn) {
     throw InputError("--duration goes with --level burn");
-  if (!options.duration.empty()) validation.burn_seconds = parse_duration(options.duration);
-  return validation;
+  }
+  return {.level = Level::burn, .burn_seconds = parse_duration(options.duration)};
 }
 
-Validation validation_of(const Options& options) {
-  Validation validation = extent_of(options);
-  if (!options.config.empty()) validation.expect = load_config(options.config);
-  if (!options.baseline.empty()) validation.expect.baseline = load_baseline(options.baseline);
-  if (options.expect_gpus > 0) validation.expect.gpus = options.expect_gpus;
-  return validation;
+struct Baseline {
+  std::vector<BaselineGpu> gpus;
+  Strings remarks;
+  bool lacks_a_gpu = false;  ///< One was left out, as its status is from a newer release.
+};
+
+Baseline load_baseline(const std::string& path) {
+  const Report report = load_report(path);
+  Baseline baseline;
+  for (const std::string& value : unknown_values(report)) {
+    baseline.remarks.push_back("Not known to this release, in the baseline: " + value);
+  }
+  for (const GpuResult& gpu : report.gpus.value_or(std::vector<GpuResult>{})) {
+    if (gpu.status == ReportStatus::broken || !gpu.measurements.memory_copy_gb_s) continue;
+    if (is_known(gpu.status)) {
+      baseline.gpus.push_back({gpu.name, gpu.measurements});
+    } else {
+      baseline.lacks_a_gpu = true;
+      baseline.remarks.push_back(formatted("The baseline's GPU {} was left out.", gpu.index));
+    }
+  }
+  if (!baseline.gpus.empty() || baseline.lacks_a_gpu) return baseline;
+  throw InputError(
+      formatted("{} is no baseline: it has no measurements of a healthy GPU. Save one with "
+                "'cuda-doctor validate -o FILE.json'",
+                path));
+}
+
+Report validate_with_progress(const Request& request, const Validation& validation,
+                              const Options& options) {
+  std::string outlook;
+  if (validation.level == Level::burn) {
+    os::defer_interrupt();
+    outlook =
+        formatted(" of about {:.0f}; Ctrl-C gives the report so far", validation.burn_seconds);
+  }
+  const Deadline deadline(time_for_validation(options));
+  const auto start = Clock::now();
+  auto work = std::async(std::launch::async, [&] { return engine::validate(request, deadline); });
+  while (work.wait_for(Milliseconds(500)) != std::future_status::ready) {
+    const auto seconds = ms_since(start) / 1000;
+    show_progress(options, formatted("{} test: {} s{}", validation.level, seconds, outlook));
+  }
+  show_progress(options, "");
+  return work.get();
+}
+
+Report validated(const Options& options, const ValidateOptions& own) {
+  if (own.remove_own_file) os::remove_at_exit(os::real_files().real_path(os::own_executable()));
+  Request request = options.request;
+  Validation& validation = request.validation.emplace(extent_of(options));
+  if (!own.config.empty()) validation.expect = load_config(own.config);
+  if (own.expect_gpus > 0) validation.expect.gpus = own.expect_gpus;
+  Baseline baseline;
+  if (!own.baseline.empty()) baseline = load_baseline(own.baseline);
+  validation.expect.baseline = baseline.gpus;
+  engine::validate_selection(request);
+
+  Report report = validate_with_progress(request, validation, options);
+  for (const std::string& remark : baseline.remarks) {
+    if (!report.remarks) report.remarks.emplace();
+    report.remarks->push_back(remark);
+  }
+  // The comparison that was asked for did not take place.
+  if (baseline.lacks_a_gpu && baseline.gpus.empty()) withhold_pass(report);
+  return report;
 }
 
 }  // namespace
 
-Milliseconds time_for_validation(const Options& options) {
-  if (options.timeout_given) return options.timeout();
-  const Validation validation = extent_of(options);
-  constexpr int seconds[] = {20, 60, 180, 180};
-  const double burn = validation.level == Level::burn ? validation.burn_seconds : 0;
-  return std::chrono::seconds(seconds[static_cast<std::size_t>(validation.level)] +
-                              static_cast<std::int64_t>(burn));
+Option level_option(Options& options) {
+  return {"--level", choice_of<Level>(&options.level), "How far to test (quick)"};
 }
 
-int run_validate(const Options& options) {
-  if (options.remove_own_file) os::remove_at_exit(os::real_files().real_path(os::own_executable()));
-  Request request = options.request;
-  const Validation& validation = request.validation.emplace(validation_of(options));
-  engine::validate_selection(request);
-  const bool burn = validation.level == Level::burn;
-  if (burn) os::defer_interrupt();
-  const Deadline deadline(time_for_validation(options));
-  auto running =
-      std::async(std::launch::async, [&] { return engine::validate(request, deadline); });
-  const bool show_progress = wants_progress(options);
-  for (const auto start = Clock::now();
-       running.wait_for(Milliseconds(500)) != std::future_status::ready;) {
-    if (!show_progress) continue;
-    os::write_errors(formatted(
-        "\r\x1b[K{} test: {} s{}\r", validation.level, ms_since(start) / 1000,
-        burn
-            ? formatted(" of about {:.0f}; Ctrl-C gives the report so far", validation.burn_seconds)
-            : ""));
-  }
-  if (show_progress) os::write_errors("\x1b[K");
-  Report report = running.get();
-  knowledge::put_site_fixes_first(report.findings);
-  stamp(report);
-  deliver(report, options);
-  return format_of(options) == "nagios" ? output::nagios_exit_code(report.status, options.strict)
-                                        : exit_code_of(report.status, options.strict);
+Milliseconds time_for_validation(const Options& options) {
+  using std::chrono::seconds;
+  if (options.timeout_seconds) return options.timeout();
+  const Validation validation = extent_of(options);
+  if (validation.level == Level::passive) return seconds(20);
+  if (validation.level == Level::quick) return seconds(60);
+  if (validation.level == Level::standard) return seconds(180);
+  return seconds(180 + static_cast<std::int64_t>(validation.burn_seconds));
+}
+
+Command validate_command(Options& options) {
+  using enum output::Format;
+  const auto own = std::make_shared<ValidateOptions>();
+  Request& request = options.request;
+  const OptionList list{
+      level_option(options),
+      {"--duration", &options.duration, "How long to burn, such as 90s or 10m (60s)", "TIME"},
+      {"--expect-gpus", Count{&own->expect_gpus, 1024}, "How many GPUs the node should have", "N"},
+      {"--config", &own->config, "A TOML file of expectations, thresholds and waivers", "FILE",
+       Completion::files},
+      {"--baseline", &own->baseline, "A known-good report to compare the rates with", "REPORT",
+       Completion::files},
+      {"--only", &request.only, "Judge only these checks or areas", "IDS", Completion::checks},
+      {"--skip", &request.skip, "Leave out these checks or areas", "IDS", Completion::checks},
+      {"--timeout", &options.timeout_seconds,
+       "Deadline for the whole run; by default what suits the level", "SECONDS"},
+      strict_option(options),
+      {"--redact", &options.redact, "Hide user name, host name and UUIDs in JSON and Markdown"},
+      // For a copy that `fleet run --broadcast` has sent.
+      {"--remove-own-file", &own->remove_own_file}};
+  return {.name = "validate",
+          .description = "Give a verdict on a GPU node: health, memory, bandwidth and compute",
+          .options = list,
+          .formats = usual_formats({nagios, npd, prometheus, junit}),
+          .run = [&options, own] { return deliver_new(validated(options, *own), options); }};
 }
 
 }  // namespace doctor::commands

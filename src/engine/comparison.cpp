@@ -1,70 +1,122 @@
 #include "engine/comparison.hpp"
 
+#include <algorithm>
+#include <functional>
+
 #include "model/facts/all.hpp"
+#include "model/unknown_values.hpp"
+#include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/path.hpp"
 
 namespace doctor::engine {
 namespace {
 
-// A named trait of a machine. One that a report did not look at is not listed, so it never differs.
-using Traits = std::vector<std::pair<std::string, std::string>>;
+/// A trait of a machine. One that a report did not look at is not listed, so it never differs.
+struct Trait {
+  std::string name;
+  std::string value;       ///< Empty where the machine lacks it.
+  std::string subject_id;  ///< What a finding that blames it would call it.
+};
+using Traits = std::vector<Trait>;
 
 void add_driver_traits(const Facts& facts, Traits& traits) {
   if (const auto* library = facts.find<DriverLibrary>()) {
-    const LibraryFile* picked = library->versioned.picked();
-    traits.emplace_back("driver library", picked != nullptr ? picked->real_path : "");
+    traits.push_back({"driver library"});
+    if (const auto* picked = library->versioned.picked()) traits.back().value = picked->real_path;
   }
   if (const auto* module = facts.find<KernelModule>()) {
-    traits.emplace_back("kernel module",
-                        module->loaded ? std::string(trim("nvidia " + module->version)) : "");
+    traits.push_back({"kernel module"});
+    if (module->loaded) traits.back().value = trim("nvidia " + module->version);
   }
   if (const auto* driver = facts.find<DriverApi>()) {
-    traits.emplace_back("driver's CUDA version",
-                        driver->cuda_version ? driver->cuda_version->str() : "");
+    traits.push_back({"driver's CUDA version"});
+    if (driver->cuda_version) traits.back().value = driver->cuda_version->str();
     Strings gpus;
-    for (const Device& device : driver->devices)
-      gpus.push_back(formatted("{} (sm_{})", device.name, device.sm));
-    traits.emplace_back("GPUs", join(gpus, ", "));
+    for (const Device& gpu : driver->devices) {
+      gpus.push_back(formatted("{} (sm_{})", gpu.name, gpu.sm));
+    }
+    traits.push_back({"GPUs", join(gpus, ", ")});
   }
-  if (const auto* bus = facts.find<PciBus>())
-    traits.emplace_back("GPUs on the PCI bus", std::to_string(bus->gpus.size()));
+  if (const auto* bus = facts.find<PciBus>()) {
+    traits.push_back({"GPUs on the PCI bus", std::to_string(bus->gpus.size())});
+  }
   if (const auto* nodes = facts.find<DeviceNodes>()) {
     Strings files;
-    for (const DeviceNode& node : nodes->nodes)
-      files.push_back(node.path + (node.access == NodeAccess::open ? "" : " (closed)"));
-    traits.emplace_back("device files", join(files, ", "));
+    for (const DeviceNode& node : nodes->nodes) {
+      files.push_back(node.path);
+      if (node.access != NodeAccess::open) files.back() += " (closed)";
+    }
+    traits.push_back({"device files", join(files, ", ")});
   }
+}
+
+void add_system_traits(const Platform& platform, Traits& traits) {
+  traits.push_back({"kernel", platform.kernel});
+  traits.push_back({"system", formatted("{} {} {}", platform.distribution,
+                                        platform.distribution_version, platform.native.cpu)});
+  traits.push_back({"container", name_of(platform.container)});
 }
 
 void add_build_traits(const Facts& facts, Traits& traits) {
   if (const auto* toolkits = facts.find<Toolkits>()) {
-    const Toolkit* active = toolkits->active();
-    traits.emplace_back(
-        "toolkit",
-        active == nullptr
-            ? ""
-            : formatted("CUDA {} in {}", active->version.value_or(Version{}), active->root));
+    traits.push_back({"toolkit"});
+    if (const Toolkit* active = toolkits->active()) {
+      const Version version = active->version.value_or(Version{});
+      traits.back().value = formatted("CUDA {} in {}", version, active->root);
+    }
   }
   if (const auto* host = facts.find<HostCompiler>()) {
-    traits.emplace_back("host compiler",
-                        host->compiler ? formatted("{} {}, {}", host->compiler->family,
-                                                   host->compiler->version, host->compiler->path)
-                                       : "");
+    traits.push_back({"host compiler"});
+    if (const auto& found = host->compiler) {
+      traits.back().value = formatted("{} {}, {}", found->family, found->version, found->path);
+    }
   }
 }
 
 void add_python_traits(const Facts& facts, const Facts& other, Traits& traits) {
-  if (const auto* python = facts.find<Interpreter>())
-    traits.emplace_back("Python", formatted("{}, {}", python->version, python->path));
+  if (const auto* python = facts.find<Interpreter>()) {
+    traits.push_back({"Python", formatted("{}, {}", python->version, python->path)});
+  }
   const auto* packages = facts.find<PythonPackages>();
   if (packages == nullptr) return;
   for (const Distribution& each : packages->distributions) {
-    if (each.name != "pip") traits.emplace_back("package " + each.name, each.version);
+    if (each.name != "pip") traits.push_back({"package " + each.name, each.version, each.name});
   }
   for (const Distribution& each : other.get<PythonPackages>().value_or({}).distributions) {
-    if (packages->named(each.name) == nullptr) traits.emplace_back("package " + each.name, "");
+    if (packages->named(each.name) != nullptr) continue;
+    traits.push_back({"package " + each.name, "", each.name});
   }
+}
+
+void add_variables(const Session& session, const Session& other, Traits& traits) {
+  for (const auto& [name, value] : session.variables) {
+    traits.push_back({name, value.empty() ? "(empty)" : value, name});
+  }
+  for (const auto& [name, value] : other.variables) {
+    if (!session.is_set(name)) traits.push_back({name, "", name});
+  }
+  traits.push_back({"ulimit -v", "unlimited", "ulimit -v"});
+  if (session.address_limit) traits.back().value = byte_size(*session.address_limit);
+}
+
+Traits traits_of(const Report& report, const Report& other) {
+  const Facts& facts = report.record.facts;
+  Traits traits;
+  add_driver_traits(facts, traits);
+  if (const auto* platform = facts.find<Platform>()) add_system_traits(*platform, traits);
+  add_build_traits(facts, traits);
+  add_python_traits(facts, other.record.facts, traits);
+  if (const auto* session = facts.find<Session>()) {
+    add_variables(*session, other.record.facts.get<Session>().value_or({}), traits);
+  }
+  for (const InspectedFile& file : report.files.value_or(std::vector<InspectedFile>{})) {
+    const std::string code =
+        formatted("{} {} ({})", join(file.cubins, " "), join(file.ptx, " "), file.reason);
+    traits.push_back({"code in " + path::name(file.path), code});
+  }
+  traits.push_back({"values not known to this release", join(unknown_values(report), "; ")});
+  return traits;
 }
 
 // Every job, login and clone has its own value of these.
@@ -73,127 +125,112 @@ bool is_noise(std::string_view variable) {
          is_one_of(variable, {"SUDO_USER", "TMPDIR", "MODULEPATH"});
 }
 
-void add_variables(const Session& session, const Session& other, Traits& traits) {
-  Strings names;
-  for (const Session* each : {&session, &other}) {
-    for (const auto& [name, value] : each->variables) add_once(names, name);
-  }
-  for (const std::string& name : names) {
-    traits.emplace_back(name,
-                        !session.is_set(name)
-                            ? ""
-                            : (session.value(name).empty() ? "(empty)" : session.value(name)));
-  }
-  traits.emplace_back("ulimit -v",
-                      session.address_limit ? byte_size(*session.address_limit) : "unlimited");
-}
-
-Traits traits_of(const Report& report, const Report& other) {
-  const Facts& facts = report.record.facts;
-  Traits traits;
-  add_driver_traits(facts, traits);
-  if (const auto* platform = facts.find<Platform>()) {
-    traits.emplace_back("kernel", platform->kernel);
-    traits.emplace_back("system", formatted("{} {} {}", platform->distribution,
-                                            platform->distribution_version, platform->native.cpu));
-    traits.emplace_back("container", name_of(platform->container));
-  }
-  add_build_traits(facts, traits);
-  add_python_traits(facts, other.record.facts, traits);
-  if (const auto* session = facts.find<Session>())
-    add_variables(*session, other.record.facts.get<Session>().value_or({}), traits);
-  for (const InspectedFile& file : report.files.value_or(std::vector<InspectedFile>{})) {
-    traits.emplace_back(
-        "code in " + path::name(file.path),
-        formatted("{} {} ({})", join(file.cubins, " "), join(file.ptx, " "), file.reason));
-  }
-  return traits;
+std::string entries_only_in(const std::string& search_path, const std::string& other) {
+  Strings entries = split(search_path, ':');
+  const Strings others = split(other, ':');
+  std::erase_if(entries, [&](const std::string& entry) { return has(others, entry); });
+  return join(entries, ":");
 }
 
 // Of two long search paths, only the entries that the other lacks.
 void narrow_to_entries(Difference& difference) {
-  const Strings a = split(difference.a, ':');
-  const Strings b = split(difference.b, ':');
-  const auto only_in = [](Strings one, const Strings& other) {
-    std::erase_if(one, [&](const std::string& entry) { return has(other, entry); });
-    return join(one, ":");
-  };
-  if (a.empty() || b.empty() || (only_in(a, b).empty() && only_in(b, a).empty())) return;
-  difference.what += " (entries not in both)";
-  difference.a = only_in(a, b);
-  difference.b = only_in(b, a);
+  if (difference.a.empty() || difference.b.empty()) return;
+  const std::string a = entries_only_in(difference.a, difference.b);
+  const std::string b = entries_only_in(difference.b, difference.a);
+  if (!a.empty() || !b.empty()) difference = {difference.what + " (entries not in both)", a, b};
 }
 
-std::vector<const Finding*> findings_only_in(const Report& report, const Report& other) {
-  std::vector<const Finding*> only;
-  for (const Finding& finding : report.findings) {
-    const bool shared = std::ranges::any_of(other.findings, [&](const Finding& f) {
-      return f.cause == finding.cause && f.severity == finding.severity;
-    });
-    if (!shared && finding.severity != Severity::note) only.push_back(&finding);
-  }
-  return only;
-}
-
-// 2 where a changed finding blames the trait, 1 where its evidence mentions a value of it.
-int suspicion(const std::string& what, const Difference& difference,
-              const std::vector<const Finding*>& changed) {
-  int level = 0;
-  for (const Finding* finding : changed) {
-    if (std::ranges::any_of(finding->subjects, [&](const Subject& subject) {
-          return subject.id == what || "package " + subject.id == what;
-        }))
-      return 2;
-    const std::string evidence = join(finding->evidence, "\n");
-    for (const std::string& value : {difference.a, difference.b}) {
-      const std::string version = dotted_number_in(value);
-      if ((value.size() > 3 && contains(evidence, value)) ||
-          (!version.empty() && contains(evidence, version)))
-        level = 1;
+// Each finding of the other report cancels one of this one's, so a second faulty GPU is news.
+// Equal subjects pair up first, but two machines may have other names for theirs.
+std::vector<Finding> findings_only_in(const Report& report, const Report& other) {
+  std::vector<Finding> own = report.findings;
+  std::vector<Finding> others = other.findings;
+  for (const bool by_subject : {true, false}) {
+    std::vector<Finding> unpaired;
+    for (const Finding& finding : own) {
+      const auto twin = std::ranges::find_if(others, [&](const Finding& each) {
+        if (by_subject && each.subjects != finding.subjects) return false;
+        return each.cause == finding.cause && each.severity == finding.severity;
+      });
+      if (twin != others.end()) {
+        others.erase(twin);
+      } else if (finding.severity != Severity::note) {
+        unpaired.push_back(finding);
+      }
     }
+    own = unpaired;
   }
-  return level;
+  return own;
+}
+
+/// What the findings that changed say of a trait.
+enum class Suspicion { none, mentioned, blamed };
+
+bool mentions(const Finding& finding, const std::string& value) {
+  const std::string evidence = join(finding.evidence, "\n");
+  if (value.size() > 3 && contains(evidence, value)) return true;
+  const std::string version = dotted_number_in(value);
+  return !version.empty() && contains(evidence, version);
+}
+
+Suspicion suspicion_of(const Trait& a, const Trait& b, const std::vector<Finding>& changed) {
+  Suspicion suspicion = Suspicion::none;
+  for (const Finding& finding : changed) {
+    for (const Subject& subject : finding.subjects) {
+      if (!subject.id.empty() && subject.id == a.subject_id) return Suspicion::blamed;
+    }
+    if (mentions(finding, a.value) || mentions(finding, b.value)) suspicion = Suspicion::mentioned;
+  }
+  return suspicion;
+}
+
+struct Suspect {
+  Suspicion suspicion;
+  Difference difference;
+};
+
+/// The likeliest culprit first.
+std::vector<Suspect> suspects_of(const Report& a, const Report& b,
+                                 const std::vector<Finding>& changed) {
+  std::vector<Suspect> suspects;
+  const Traits of_b = traits_of(b, a);
+  for (const Trait& trait : traits_of(a, b)) {
+    const auto other = std::ranges::find(of_b, trait.name, &Trait::name);
+    if (other == of_b.end() || other->value == trait.value) continue;
+    const Suspicion suspicion = suspicion_of(trait, *other, changed);
+    if (is_noise(trait.name) && suspicion != Suspicion::blamed) continue;
+    suspects.push_back({suspicion, {trait.name, trait.value, other->value}});
+    if (trait.name.ends_with("PATH")) narrow_to_entries(suspects.back().difference);
+  }
+  std::ranges::stable_sort(suspects, std::greater(), &Suspect::suspicion);
+  return suspects;
 }
 
 }  // namespace
 
 std::vector<Difference> compare(const Report& a, const Report& b) {
-  const auto gone = findings_only_in(a, b);
-  const auto appeared = findings_only_in(b, a);
-  std::vector<const Finding*> changed = appeared;
+  const std::vector<Finding> gone = findings_only_in(a, b);
+  const std::vector<Finding> appeared = findings_only_in(b, a);
+  std::vector<Finding> changed = appeared;
   append(changed, gone);
 
-  std::vector<std::pair<int, Difference>> ranked;
-  const Traits of_b = traits_of(b, a);
-  for (const auto& trait : traits_of(a, b)) {
-    const std::string& what = trait.first;
-    const auto* other = first_where(of_b, [&](const auto& each) { return each.first == what; });
-    if (other == nullptr || other->second == trait.second) continue;
-    Difference difference{what, trait.second, other->second};
-    const int level = suspicion(what, difference, changed);
-    if (is_noise(what) && level < 2) continue;
-    if (what.ends_with("PATH")) narrow_to_entries(difference);
-    ranked.emplace_back(level, difference);
-  }
-  std::stable_sort(ranked.begin(), ranked.end(),
-                   [](const auto& x, const auto& y) { return x.first > y.first; });
-
   std::vector<Difference> differences;
-  for (auto& [level, difference] : ranked) {
-    difference.likely_culprit = level > 0 && level == ranked.front().first;
-    differences.push_back(difference);
+  std::vector<Difference> lesser;
+  const std::vector<Suspect> suspects = suspects_of(a, b, changed);
+  for (const auto& [suspicion, difference] : suspects) {
+    if (suspicion == Suspicion::none || suspicion != suspects.front().suspicion) {
+      lesser.push_back(difference);
+    } else {
+      differences.emplace_back(difference).likely_culprit = true;
+    }
   }
-  const auto after_culprits = std::ranges::count(differences, true, &Difference::likely_culprit);
-  std::vector<Difference> verdicts;
-  verdicts.reserve(changed.size() + 1);
-  for (const Finding* finding : appeared)
-    verdicts.push_back(
-        {formatted("{} {}", finding->severity, finding->cause), "", finding->summary});
-  for (const Finding* finding : gone)
-    verdicts.push_back(
-        {formatted("{} {}", finding->severity, finding->cause), finding->summary, ""});
-  if (a.status != b.status) verdicts.push_back({"status", name_of(a.status), name_of(b.status)});
-  differences.insert(differences.begin() + after_culprits, verdicts.begin(), verdicts.end());
+  const auto title = [](const Finding& each) {
+    return formatted("{} {}", each.severity, each.cause);
+  };
+  for (const Finding& each : appeared) differences.push_back({title(each), "", each.summary});
+  for (const Finding& each : gone) differences.push_back({title(each), each.summary, ""});
+  if (a.status != b.status) differences.push_back({"status", name_of(a.status), name_of(b.status)});
+  append(differences, lesser);
   return differences;
 }
 

@@ -1,13 +1,14 @@
 #include "fleet/collection.hpp"
 
-#include <atomic>
-#include <future>
+#include <algorithm>
 #include <thread>
 
 #include "fleet/digest.hpp"
+#include "fleet/parallel.hpp"
 #include "os/files.hpp"
 #include "os/streams.hpp"
 #include "output/pasted_report.hpp"
+#include "util/encoding.hpp"
 #include "util/error.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
@@ -27,44 +28,60 @@ class ReportSplitter {
     try {
       decode_text(os::read_in_pieces(file_), [this](std::string_view piece) { feed(piece); });
       take_line(partial_);
+      for (auto& [pod, text] : open_) end_report(text);
+      if (reports_ == 0) complain(file_, "it holds no report");
     } catch (const InputError& error) {
       into_.unreadable.emplace_back(error.what());
-      return;
     }
-    for (auto& [pod, text] : open_) end_report(text);
-    if (reports_ == 0)
-      into_.unreadable.push_back(formatted("can't read {}: it holds no report", file_));
+    if (damaged_ > most_named) {
+      complain(file_, formatted("{} more of its reports are damaged", damaged_ - most_named));
+    }
   }
 
  private:
+  static constexpr int most_named = 5;
+
+  void complain(std::string_view what, std::string_view why) {
+    into_.unreadable.push_back(formatted("can't read {}: {}", what, why));
+  }
+
   void feed(std::string_view piece) {
     for (auto end = piece.find('\n'); end != std::string_view::npos; end = piece.find('\n')) {
-      take_line(partial_.empty() ? piece.substr(0, end) : partial_.append(piece.substr(0, end)));
+      std::string_view line = piece.substr(0, end);
+      if (!partial_.empty()) line = partial_.append(line);
+      take_line(line);
       partial_.clear();
       piece.remove_prefix(end + 1);
     }
-    bound(partial_.append(piece));
+    refuse_too_large(partial_.append(piece));
   }
 
-  void bound(const std::string& text) const {
-    if (text.size() > output::largest_report_bytes)
-      throw InputError(formatted("can't read {}: a report in it is larger than the limit of {}",
-                                 file_, byte_size(output::largest_report_bytes)));
+  void refuse_too_large(const std::string& text) const {
+    if (text.size() <= output::largest_report_bytes) return;
+    throw os::cannot_read(file_, "a report in it is larger than the limit of " +
+                                     byte_size(output::largest_report_bytes));
   }
 
   void take_line(std::string_view line) {
-    if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
+    // Where `cat` has joined files, each begins like a file of its own.
+    std::string decoded;
+    if (!line.empty() && (line[0] & 0x80) != 0) line = decoded = decoded_text(line);
     if (line.ends_with('\r')) line.remove_suffix(1);
-    // kubectl's --prefix and --timestamps. The pods' lines may be interleaved.
-    const std::string_view pod = line.starts_with("[pod/") ? before(line, " ") : std::string_view();
-    if (!pod.empty()) line = after(line, " ");
-    if (line.size() > 20 && line[4] == '-' && line[10] == 'T' && is_digit(line[0]))
+    // kubectl's --prefix and --timestamps. The pods' lines may be mixed.
+    std::string pod;
+    if (line.starts_with("[pod/")) {
+      pod = before(line, " ");
       line = after(line, " ");
-    std::string& text = pod.empty() ? open_.begin()->second : open_[std::string(pod)];
+    }
+    const bool has_time =
+        line.size() > 20 && is_digit(line[0]) && line[4] == '-' && line[10] == 'T';
+    if (has_time) line = after(line, " ");
+
+    std::string& text = open_[pod];
     const bool starts = line.starts_with('{');
     if (starts) end_report(text);
     if (!starts && text.empty()) return;
-    bound(text.append(line));
+    refuse_too_large(text.append(line));
     if ((starts && trim(line).ends_with('}')) || line == "}") end_report(text);
   }
 
@@ -72,39 +89,51 @@ class ReportSplitter {
     if (text.empty()) return;
     ++reports_;
     try {
-      if (auto node = digest_report(text)) {
-        if (node->host.empty())
-          node->host = formatted("{}{}", before(path::name(file_), ".json"),
-                                 reports_ > 1 ? formatted("-{}", reports_) : "");
-        into_.nodes.push_back(std::move(*node));
-      }
+      add(digest_report(text));
     } catch (const InputError& error) {
-      constexpr int most_named = 5;
-      if (++damaged_ <= most_named)
-        into_.unreadable.push_back(
-            formatted("can't read {}{}: {}", file_,
-                      reports_ > 1 ? formatted(" (report {})", reports_) : "", error.what()));
+      std::string what = file_;
+      if (reports_ > 1) what += formatted(" (report {})", reports_);
+      if (++damaged_ <= most_named) complain(what, error.what());
     }
     text.clear();
+  }
+
+  void add(Digest digest) {
+    if (digest.kind != ReportKind::validate && digest.kind != ReportKind::check) {
+      return into_.other_kinds.push_back(digest.kind);
+    }
+    NodeDigest& node = into_.nodes.emplace_back(std::move(digest.node));
+    if (!node.host.empty()) return;
+    node.host = std::string(before(path::name(file_), ".json"));
+    if (reports_ > 1) node.host += formatted("-{}", reports_);
   }
 
   std::string file_;
   Collection& into_;
   std::string partial_;
-  std::map<std::string, std::string> open_{{"", ""}};
+  std::map<std::string, std::string> open_;  ///< The unfinished report of each pod.
   int reports_ = 0;
   int damaged_ = 0;
 };
 
+void add_expected_nodes(const std::string& file, Collection& collection) {
+  try {
+    const std::string nodes = os::read_whole(file, output::largest_report_bytes);
+    append(collection.expected, expand_node_set(nodes));
+  } catch (const InputError& error) {
+    collection.unreadable.emplace_back(error.what());
+  }
+}
+
 void add_files(const std::string& folder, Strings& files, Collection& collection) {
   const auto entries = os::real_files().list(folder);
-  if (!entries)
-    return collection.unreadable.push_back(
-        formatted("can't read {}: {}", folder, entries.why().detail));
+  if (!entries) {
+    collection.unreadable.emplace_back(os::cannot_read(folder, entries.why().detail).what());
+    return;
+  }
   for (const auto& [name, type] : *entries) {
     const std::string inside = path::join(folder, name);
-    if (name == expected_nodes_file)
-      append(collection.expected, expand_node_set(os::real_files().text(inside)));
+    if (name == expected_nodes_file) add_expected_nodes(inside, collection);
     // A summary's own pages may have been saved beside the reports.
     if (name.starts_with('.') || name.ends_with(".html") || name.ends_with(".csv")) continue;
     if (type == os::FileType::folder) {
@@ -121,8 +150,9 @@ Collection collect_reports(const Strings& paths) {
   Collection all;
   Strings files;
   for (const std::string& path : paths) {
-    if (path != "-" && os::real_files().info(path).is(Reason::absent))
-      throw InputError(formatted("can't read {}: there is no such file or folder", path));
+    if (path != "-" && os::real_files().info(path).is(Reason::absent)) {
+      throw os::cannot_read(path, "there is no such file or folder");
+    }
     if (os::real_files().is_folder(path)) {
       add_files(path, files, all);
     } else {
@@ -130,18 +160,12 @@ Collection collect_reports(const Strings& paths) {
     }
   }
   std::vector<Collection> of_file(files.size());
-  std::atomic<std::size_t> next = 0;
-  std::vector<std::future<void>> readers;
-  for (unsigned reader = std::clamp(std::thread::hardware_concurrency(), 1U, 4U); reader > 0;
-       --reader) {
-    readers.push_back(std::async(std::launch::async | std::launch::deferred, [&] {
-      for (std::size_t i = next++; i < files.size(); i = next++)
-        ReportSplitter(files[i], of_file[i]).read();
-    }));
-  }
-  for (auto& reader : readers) reader.get();
+  const unsigned threads = std::clamp(std::thread::hardware_concurrency(), 1U, 4U);
+  for_each_in_parallel(files.size(), threads,
+                       [&](std::size_t i) { ReportSplitter(files[i], of_file[i]).read(); });
   for (Collection& each : of_file) {
     std::ranges::move(each.nodes, std::back_inserter(all.nodes));
+    append(all.other_kinds, each.other_kinds);
     append(all.unreadable, each.unreadable);
   }
   return all;

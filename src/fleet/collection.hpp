@@ -1,20 +1,24 @@
 #pragma once
 
 #include <map>
+#include <string>
+#include <vector>
 
 #include "model/fleet.hpp"
+#include "model/report.hpp"
 
 namespace doctor::fleet {
 
-/// `fleet run` lists its nodes in this file of the reports' folder, so that a later summary misses
-/// none.
+/// `fleet run` lists its nodes in this file of its folder, so that a later summary misses none.
 inline constexpr std::string_view expected_nodes_file = ".expected-nodes";
 
 struct Collection {
   std::vector<NodeDigest> nodes;
-  Strings unreadable;  ///< Each names the file and the cause.
+  std::vector<ReportKind> other_kinds;  ///< One for each report that is not about a node.
+  Strings unreadable;                   ///< Each names the file and the cause.
   Strings expected;
-  std::map<std::string, std::string> excuses;  ///< Why a node gave no report, where that is known.
+  /// Why a node gave no report, where that is known.
+  std::map<std::string, std::string> silence_reasons;
 };
 
 /// Reads folders, reports, JSON Lines and the output of `kubectl logs`; "-" is standard input.

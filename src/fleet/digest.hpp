@@ -1,14 +1,18 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "model/fleet.hpp"
+#include "model/report.hpp"
 
 namespace doctor::fleet {
 
-/// Reads a node's report, overwriting its text. None for a report of another kind. Throws
-/// InputError.
-std::optional<NodeDigest> digest_report(std::string& json);
+struct Digest {
+  ReportKind kind = ReportKind::validate;
+  NodeDigest node;
+};
+
+/// Reads what a summary needs of a report, and overwrites its text. Throws InputError.
+Digest digest_report(std::string& json);
 
 }  // namespace doctor::fleet

@@ -1,9 +1,11 @@
 #include "fleet/summary.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 
 #include "knowledge/causes.hpp"
+#include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/node_set.hpp"
 #include "util/shell.hpp"
@@ -11,28 +13,29 @@
 namespace doctor::fleet {
 namespace {
 
+// By name, with n9 before n10. Of one node's entries, a report comes first, and the newest of
+// those.
+bool comes_before(const NodeDigest& a, const NodeDigest& b) {
+  if (a.host.size() != b.host.size()) return a.host.size() < b.host.size();
+  if (a.host != b.host) return a.host < b.host;
+  const bool b_is_silent = b.verdict == NodeVerdict::silent;
+  if ((a.verdict == NodeVerdict::silent) != b_is_silent) return b_is_silent;
+  return a.created > b.created;
+}
+
 void keep_newest_and_add_silent(Collection& collection) {
   auto& nodes = collection.nodes;
   for (const std::string& name : collection.expected) nodes.push_back({.host = name});
   // A report may give the node's full name where the node set has its short one.
   const std::set<std::string_view> expected(collection.expected.begin(), collection.expected.end());
   for (NodeDigest& node : nodes) {
-    if (!expected.contains(node.host) && expected.contains(before(node.host, ".")))
-      node.host = std::string(before(node.host, "."));
+    const std::string short_name(before(node.host, "."));
+    if (!expected.contains(node.host) && expected.contains(short_name)) node.host = short_name;
   }
   // Of equals the later stays: JSON Lines are appended to.
-  std::reverse(nodes.begin(), nodes.end());
-  std::stable_sort(nodes.begin(), nodes.end(), [](const NodeDigest& a, const NodeDigest& b) {
-    if (a.host != b.host)
-      return a.host.size() != b.host.size() ? a.host.size() < b.host.size() : a.host < b.host;
-    if ((a.verdict == NodeVerdict::silent) != (b.verdict == NodeVerdict::silent))
-      return b.verdict == NodeVerdict::silent;
-    return a.created > b.created;
-  });
-  nodes.erase(
-      std::unique(nodes.begin(), nodes.end(),
-                  [](const NodeDigest& a, const NodeDigest& b) { return a.host == b.host; }),
-      nodes.end());
+  std::ranges::reverse(nodes);
+  std::ranges::stable_sort(nodes, comes_before);
+  nodes.erase(std::ranges::unique(nodes, {}, &NodeDigest::host).begin(), nodes.end());
 }
 
 double median_of(std::vector<double> values) {
@@ -57,6 +60,15 @@ Norm norm_of(std::vector<double> rates, double least_gap) {
   return {median, median - std::max(least_gap * median, sigmas * mad_to_sigma * median_of(rates))};
 }
 
+void add_slow_gpu(NodeDigest& node, const std::string& summary) {
+  NodeFault fault{name_of(Cause::gpu_degraded), Severity::warning, summary};
+  // A node that has found its slow GPU itself stays in that one group.
+  const auto own = std::ranges::find(node.faults, fault.cause, &NodeFault::cause);
+  if (own != node.faults.end()) fault.severity = own->severity;
+  node.faults.push_back(fault);
+  if (node.verdict == NodeVerdict::healthy) node.verdict = NodeVerdict::warnings;
+}
+
 void mark_outliers(std::vector<NodeDigest>& nodes, std::size_t rate, FleetSummary& summary) {
   const ComparedRate& compared = compared_rates.at(rate);
   std::map<std::string_view, std::vector<double>> by_model;
@@ -66,48 +78,39 @@ void mark_outliers(std::vector<NodeDigest>& nodes, std::size_t rate, FleetSummar
     }
   }
   std::map<std::string_view, Norm> norms;
-  for (auto& [model, rates] : by_model)
-    norms[model] = norm_of(std::move(rates), compared.least_gap);
+  for (const auto& [model, rates] : by_model) norms[model] = norm_of(rates, compared.least_gap);
   for (NodeDigest& node : nodes) {
     for (GpuDigest& gpu : node.gpus) {
       const double value = gpu.rates.at(rate);
-      const Norm norm = norms[gpu.model];
-      if (value <= 0 || value >= norm.floor) continue;
+      const auto [median, floor] = norms[gpu.model];
+      if (value <= 0 || value >= floor) continue;
       gpu.outlier.at(rate) = true;
       summary.outliers.push_back(
-          {node.host, gpu.index, std::string(compared.field), value, norm.median});
-      // A node that has condemned its slow GPU itself stays in that one group.
-      const auto* own = first_where(node.faults, [](const NodeFault& fault) {
-        return fault.cause == name_of(Cause::gpu_degraded);
-      });
-      node.faults.push_back(
-          {name_of(Cause::gpu_degraded), own != nullptr ? own->severity : Severity::warning,
-           formatted("GPU {} is {:.0f}% below its peers ({}: {:.0f} against {:.0f})", gpu.index,
-                     100 * (1 - value / norm.median), compared.label, value, norm.median)});
-      if (node.verdict == NodeVerdict::healthy) node.verdict = NodeVerdict::warnings;
+          {node.host, gpu.index, std::string(compared.field), value, median});
+      const double percent = 100 * (1 - value / median);
+      add_slow_gpu(node, formatted("GPU {} is {:.0f}% below its peers ({}: {:.0f} against {:.0f})",
+                                   gpu.index, percent, compared.label, value, median));
     }
   }
 }
 
 std::vector<Drift> find_drift(const std::vector<NodeDigest>& nodes) {
-  std::map<std::pair<std::string_view, std::string_view>, std::map<std::string_view, Strings>>
-      holders;
+  using HostsByValue = std::map<std::string, Strings>;
+  std::map<std::pair<std::string_view, std::string_view>, HostsByValue> by_trait_and_model;
   for (const NodeDigest& node : nodes) {
-    // A fleet may mix GPU models, each with firmware and settings of its own.
-    const std::string_view model = node.gpus.empty() ? std::string_view() : node.gpus.front().model;
-    for (const auto& [trait, value] : node.traits)
-      holders[{trait, is_one_of(trait, {"driver", "kernel"}) ? "" : model}][value].push_back(
-          node.host);
+    for (const NodeTrait& trait : node.traits) {
+      std::string_view model;
+      if (trait.per_model && !node.gpus.empty()) model = node.gpus.front().model;
+      by_trait_and_model[{trait.name, model}][trait.value].push_back(node.host);
+    }
   }
   std::vector<Drift> drift;
-  for (const auto& [key, values] : holders) {
-    const std::string_view trait = key.first;
-    const auto usual =
-        std::ranges::max_element(values, {}, [](const auto& value) { return value.second.size(); });
+  for (const auto& [key, values] : by_trait_and_model) {
+    const auto count_of = [](const auto& value) { return value.second.size(); };
+    const std::string& usual = std::ranges::max_element(values, {}, count_of)->first;
     for (const auto& [value, hosts] : values) {
-      if (value != usual->first)
-        drift.push_back({std::string(trait), std::string(usual->first), std::string(value),
-                         fold_node_set(hosts)});
+      if (value == usual) continue;
+      drift.push_back({std::string(key.first), usual, value, fold_node_set(hosts)});
     }
   }
   return drift;
@@ -119,74 +122,126 @@ NodeGroup group_of(const std::string& what, const Strings& hosts) {
 
 struct AffectedNodes {
   Strings hosts;
-  Strings examples;
+  Strings examples;  ///< One from each of the first nodes.
+  std::size_t faults = 0;
 };
 
 void group_by_cause(const std::vector<NodeDigest>& nodes, Report& report, FleetSummary& summary) {
   constexpr std::size_t most_examples = 3;
   std::map<std::pair<Severity, std::string>, AffectedNodes> groups;
-  std::map<std::string, Strings> to_drain;
   for (const NodeDigest& node : nodes) {
     for (const NodeFault& fault : node.faults) {
       AffectedNodes& group = groups[{fault.severity, fault.cause}];
+      ++group.faults;
       if (!group.hosts.empty() && group.hosts.back() == node.host) continue;
       group.hosts.push_back(node.host);
-      if (group.examples.size() < most_examples)
-        group.examples.push_back(node.host + ": " + fault.summary);
+      if (group.hosts.size() > most_examples) continue;
+      group.examples.push_back(node.host + ": " + fault.summary);
     }
-    // A name that is none could turn the command on other nodes.
-    if (node.verdict == NodeVerdict::broken && is_node_name(node.host) &&
-        lowercase(node.host) != "all")
-      to_drain[node.faults.empty() ? "broken" : node.faults.front().cause].push_back(node.host);
   }
   for (const auto& [key, group] : groups) {
-    const NodeGroup& folded = summary.causes.emplace_back(group_of(key.second, group.hosts));
+    const auto& [severity, cause] = key;
+    const NodeGroup& folded = summary.causes.emplace_back(group_of(cause, group.hosts));
     Finding& finding = report.findings.emplace_back();
-    finding.cause = key.second;
-    finding.as(key.first).summary =
-        formatted("{} ({})", folded.nodes, counted(group.hosts.size(), "node"));
+    finding.cause = cause;
+    finding.severity = severity;
+    finding.summary = formatted("{} ({})", folded.nodes, counted(group.hosts.size(), "node"));
     finding.evidence = group.examples;
-    if (const auto page = knowledge::manual_page(key.second)) finding.fix(Fix{page->remedy});
+    if (const std::size_t left_out = group.faults - group.examples.size(); left_out > 0) {
+      finding.because(formatted("and {} more; --format html shows them all", left_out));
+    }
+    if (const auto page = knowledge::manual_page(cause)) finding.fix(Fix{page->remedy});
   }
-  for (const auto& [cause, hosts] : to_drain) {
-    summary.drain_commands.push_back(formatted("scontrol update NodeName={} State=DRAIN Reason={}",
-                                               shell_word(Shell::bash, fold_node_set(hosts)),
-                                               shell_word(Shell::bash, "cuda-doctor: " + cause)));
+}
+
+Strings drain_commands(const std::vector<NodeDigest>& nodes) {
+  std::map<std::string, Strings> by_cause;
+  for (const NodeDigest& node : nodes) {
+    // Any other name could turn the command on other nodes.
+    const bool is_safe_name = is_node_name(node.host) && lowercase(node.host) != "all";
+    if (node.verdict != NodeVerdict::broken || !is_safe_name) continue;
+    const std::string cause = node.faults.empty() ? "broken" : node.faults.front().cause;
+    by_cause[cause].push_back(node.host);
   }
+  Strings commands;
+  for (const auto& [cause, hosts] : by_cause) {
+    commands.push_back(formatted("scontrol update NodeName={} State=DRAIN Reason={}",
+                                 shell_word(Shell::bash, fold_node_set(hosts)),
+                                 shell_word(Shell::bash, "cuda-doctor: " + cause)));
+  }
+  return commands;
+}
+
+void group_by_verdict(Collection& collection, FleetSummary& summary) {
+  std::map<NodeVerdict, Strings> by_verdict;
+  std::map<std::string, Strings> by_reason;
+  for (NodeDigest& node : collection.nodes) {
+    by_verdict[node.verdict].push_back(node.host);
+    if (node.verdict != NodeVerdict::silent) continue;
+    const auto entry = collection.silence_reasons.emplace(node.host, "no report").first;
+    by_reason[entry->second].push_back(node.host);
+    node.faults.push_back({"", Severity::error, entry->second});
+  }
+  for (const auto& [verdict, hosts] : by_verdict) {
+    summary.verdicts.push_back(group_of(name_of(verdict), hosts));
+  }
+  for (const auto& [reason, hosts] : by_reason) {
+    summary.not_heard_from.push_back(group_of(reason, hosts));
+  }
+}
+
+Strings remarks_on(const Collection& collection) {
+  std::map<std::string, Strings> by_value;
+  for (const NodeDigest& node : collection.nodes) {
+    for (const std::string& value : node.unknown_values) by_value[value].push_back(node.host);
+  }
+  Strings remarks;
+  for (const auto& [value, hosts] : by_value) {
+    remarks.push_back(
+        formatted("Not known to this release, on {}: {}", fold_node_set(hosts), value));
+  }
+  std::map<ReportKind, std::size_t> by_kind;
+  for (const ReportKind kind : collection.other_kinds) ++by_kind[kind];
+  for (const auto& [kind, count] : by_kind) {
+    remarks.push_back(formatted("Left out: {} of kind \"{}\"", counted(count, "report"), kind));
+  }
+  return remarks;
+}
+
+ReportStatus fleet_status(const Collection& collection, const FleetSummary& summary) {
+  std::set<NodeVerdict> verdicts;
+  for (const NodeDigest& node : collection.nodes) verdicts.insert(node.verdict);
+  if (verdicts.contains(NodeVerdict::broken) || verdicts.contains(NodeVerdict::silent)) {
+    return ReportStatus::broken;
+  }
+  const bool all_understood = summary.unreadable.empty() &&
+                              std::ranges::all_of(verdicts, is_known<NodeVerdict>) &&
+                              std::ranges::all_of(collection.other_kinds, is_known<ReportKind>);
+  if (!all_understood || verdicts.contains(NodeVerdict::incomplete)) {
+    return ReportStatus::incomplete;
+  }
+  if (verdicts.contains(NodeVerdict::warnings) || !summary.drift.empty()) {
+    return ReportStatus::warnings;
+  }
+  return ReportStatus::healthy;
 }
 
 }  // namespace
 
 Report summarize(Collection& collection) {
   keep_newest_and_add_silent(collection);
+  std::vector<NodeDigest>& nodes = collection.nodes;
   Report report{.kind = ReportKind::fleet};
-  FleetSummary& summary = report.fleet.emplace(FleetSummary{
-      .nodes = static_cast<int>(collection.nodes.size()), .unreadable = collection.unreadable});
-  for (std::size_t rate = 0; rate < compared_rates.size(); ++rate)
-    mark_outliers(collection.nodes, rate, summary);
-  summary.drift = find_drift(collection.nodes);
-  group_by_cause(collection.nodes, report, summary);
-
-  std::map<NodeVerdict, Strings> by_verdict;
-  std::map<std::string, Strings> by_excuse;
-  for (NodeDigest& node : collection.nodes) {
-    by_verdict[node.verdict].push_back(node.host);
-    if (node.verdict != NodeVerdict::silent) continue;
-    const std::string excuse =
-        collection.excuses.contains(node.host) ? collection.excuses.at(node.host) : "no report";
-    by_excuse[excuse].push_back(node.host);
-    node.faults.push_back({"", Severity::error, excuse});
-  }
-  for (const auto& [verdict, hosts] : by_verdict)
-    summary.verdicts.push_back(group_of(name_of(verdict), hosts));
-  for (const auto& [excuse, hosts] : by_excuse)
-    summary.not_heard_from.push_back(group_of(excuse, hosts));
-  if (by_verdict.contains(NodeVerdict::warnings) || !summary.drift.empty())
-    report.status = ReportStatus::warnings;
-  if (by_verdict.contains(NodeVerdict::incomplete) || !summary.unreadable.empty())
-    report.status = ReportStatus::incomplete;
-  if (by_verdict.contains(NodeVerdict::broken) || by_verdict.contains(NodeVerdict::silent))
-    report.status = ReportStatus::broken;
+  FleetSummary& summary = report.fleet.emplace();
+  summary.nodes = static_cast<int>(nodes.size());
+  summary.unreadable = collection.unreadable;
+  for (std::size_t i = 0; i < compared_rates.size(); ++i) mark_outliers(nodes, i, summary);
+  summary.drift = find_drift(nodes);
+  summary.drain_commands = drain_commands(nodes);
+  group_by_cause(nodes, report, summary);
+  group_by_verdict(collection, summary);
+  if (const Strings remarks = remarks_on(collection); !remarks.empty()) report.remarks = remarks;
+  report.status = fleet_status(collection, summary);
   return report;
 }
 

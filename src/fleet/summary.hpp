@@ -5,8 +5,8 @@
 
 namespace doctor::fleet {
 
-/// Pure. Leaves the collection with one entry for each node, silent ones too, in order and with its
-/// outliers marked.
+/// Pure. Leaves the collection with one entry for each node, silent ones too. They are in order,
+/// and their outliers are marked.
 Report summarize(Collection& collection);
 
 }  // namespace doctor::fleet

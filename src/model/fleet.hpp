@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,7 +18,7 @@ struct ComparedRate {
   std::string_view field;
   std::string_view label;
   /// An outlier is at least this share below the median. Host copies vary much between runs on a
-  /// sound node.
+  /// healthy node.
   double least_gap;
 };
 
@@ -41,6 +41,12 @@ struct NodeFault {
   std::string summary;
 };
 
+struct NodeTrait {
+  std::string_view name;
+  std::string value;
+  bool per_model = false;  ///< A fleet may mix GPU models, each with its own firmware and settings.
+};
+
 /// The little of a node's report that a summary needs.
 struct NodeDigest {
   std::string host;
@@ -48,7 +54,8 @@ struct NodeDigest {
   NodeVerdict verdict = NodeVerdict::silent;
   std::vector<NodeFault> faults;
   std::vector<GpuDigest> gpus;
-  std::vector<std::pair<std::string_view, std::string>> traits;
+  std::vector<NodeTrait> traits;
+  std::set<std::string> unknown_values;  ///< Those from a newer release that bear on its verdict.
 };
 
 struct NodeGroup {

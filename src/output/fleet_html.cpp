@@ -1,8 +1,10 @@
-#include <cmath>
+#include <algorithm>
+#include <array>
 #include <set>
 
 #include "output/fleet.hpp"
 #include "output/markup.hpp"
+#include "util/format.hpp"
 
 namespace doctor::output {
 namespace {
@@ -11,17 +13,24 @@ constexpr std::string_view page_head = R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>cuda-doctor: fleet</title><style>
-body{font:15px/1.4 system-ui,sans-serif;margin:1.5em auto;max-width:1100px;padding:0 1em 14em;color:#1b1f23}
+body{font:15px/1.4 system-ui,sans-serif;margin:1.5em auto;max-width:1100px;padding:0 1em 14em;
+color:#1b1f23}
 pre{background:#f4f5f7;padding:1em;overflow:auto}
-.map{display:flex;flex-wrap:wrap;gap:3px}.map a,.key{padding:.3em .6em;color:#000;text-decoration:none}
+.map{display:flex;flex-wrap:wrap;gap:3px}
+.map a,.key{padding:.3em .6em;color:#000;text-decoration:none}
 .dense{gap:1px}.dense a{width:9px;height:9px;padding:0;font-size:0}
 .healthy{background:#bfe3c6}.warnings{background:#f5b800}.incomplete{background:#7fb2f0}
 .broken{background:#c62828;color:#fff!important}.silent{background:#333;color:#fff!important}
 svg{width:520px;max-width:100%}svg text{font-size:12px}rect{fill:#5b7fa6}circle{fill:#c62828}
-section{display:none}section:target{display:block;position:fixed;left:0;right:0;bottom:0;max-height:40%;overflow:auto;
-background:#fff;border-top:2px solid;padding:0 2em 1em}
+section{display:none}section:target{display:block;position:fixed;left:0;right:0;bottom:0;
+max-height:40%;overflow:auto;background:#fff;border-top:2px solid;padding:0 2em 1em}
 </style></head><body>
 )";
+
+// A verdict from a newer release looks like "incomplete".
+std::string style_class(std::string_view verdict) {
+  return name_of(enum_named<NodeVerdict>(verdict).value_or(NodeVerdict::incomplete));
+}
 
 // A histogram, which stays small for any fleet, with a dot for each outlier that leads to its node.
 std::string plot(const std::vector<NodeDigest>& nodes, std::string_view model, std::size_t rate) {
@@ -48,66 +57,74 @@ std::string plot(const std::vector<NodeDigest>& nodes, std::string_view model, s
       formatted(R"(<svg viewBox="0 0 520 160" role="img"><text x="20" y="14">{}: {} ({})</text>)",
                 markup_text(model), compared_rates.at(rate).label, counted(values.size(), "GPU"));
   for (std::size_t bin = 0; bin < bins.size(); ++bin) {
-    const int height = bins.at(bin) == 0 ? 0 : 2 + 90 * bins.at(bin) / std::ranges::max(bins);
-    if (height > 0)
-      svg += formatted(R"(<rect x="{}" y="{}" width="5" height="{}"/>)", 20 + bin * bar,
-                       120 - height, height);
+    if (bins.at(bin) == 0) continue;
+    const int height = 2 + 90 * bins.at(bin) / std::ranges::max(bins);
+    svg += formatted(R"(<rect x="{}" y="{}" width="5" height="{}"/>)", 20 + bin * bar, 120 - height,
+                     height);
   }
   for (const auto& [value, node] : outliers) {
     svg += formatted(
         R"(<a href="#n{}"><circle cx="{}" cy="129" r="5"><title>{}: {:.0f}</title></circle></a>)",
         node, 20 + x_of(value), markup_text(nodes[node].host), value);
   }
-  return svg +
-         formatted(
-             R"(<text x="20" y="152">{:.0f}</text><text x="500" y="152" text-anchor="end">{:.0f}</text></svg>)",
-             low, high) +
-         "\n";
+  svg += formatted(R"(<text x="20" y="152">{:.0f}</text>)", low);
+  svg += formatted(R"(<text x="500" y="152" text-anchor="end">{:.0f}</text>)", high);
+  return svg + "</svg>\n";
+}
+
+std::string node_map(const std::vector<NodeDigest>& nodes) {
+  // Beyond this, a node's name shows only under the pointer.
+  const bool dense = nodes.size() > 200;
+  std::string html = dense ? R"(<div class="map dense">)" : R"(<div class="map">)";
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    const std::string host = markup_text(nodes[i].host);
+    const std::string verdict = name_of(nodes[i].verdict);
+    html += formatted(R"(<a class="{}" href="#n{}" title="{}: {}">)", style_class(verdict), i, host,
+                      markup_text(verdict));
+    if (!dense) html += host;
+    html += "</a>";
+  }
+  return html + "</div>\n";
 }
 
 std::string node_panel(const NodeDigest& node, std::size_t number) {
   std::string html = formatted(R"(<section id="n{}"><h3>{}: {} <a href="#none">close</a></h3>)",
-                               number, markup_text(node.host), node.verdict);
-  for (const NodeFault& fault : node.faults)
+                               number, markup_text(node.host), markup_text(name_of(node.verdict)));
+  for (const NodeFault& fault : node.faults) {
     html += formatted("<p><b>{}</b> {}</p>", markup_text(fault.cause), markup_text(fault.summary));
+  }
   Strings rates;
   for (const GpuDigest& gpu : node.gpus) {
     if (gpu.rates[0] > 0) rates.push_back(formatted("{:.0f}", gpu.rates[0]));
   }
-  return html +
-         (rates.empty()
-              ? ""
-              : formatted("<p>By GPU, {}: {}</p>", compared_rates[0].label, join(rates, ", "))) +
-         "</section>\n";
+  if (!rates.empty()) {
+    html += formatted("<p>By GPU, {}: {}</p>", compared_rates[0].label, join(rates, ", "));
+  }
+  return html + "</section>\n";
 }
 
 }  // namespace
 
-std::string fleet_as_html(const Report& report, const FleetSummary& summary,
-                          const std::vector<NodeDigest>& nodes) {
-  constexpr std::size_t most_labelled = 200;
+std::string fleet_as_html(const Report& report, const std::vector<NodeDigest>& nodes) {
+  const FleetSummary summary = report.fleet.value_or(FleetSummary{});
   std::string html = formatted("{}<h1>{}, {}</h1>\n<p>", page_head, counted(nodes.size(), "node"),
                                markup_text(report.created));
-  for (const NodeGroup& group : summary.verdicts)
-    html += formatted(R"(<span class="key {0}">{1}</span> )", group.what, count_of_verdict(group));
-  html += formatted("Click a node for its findings.</p>\n<div class=\"map{}\">",
-                    nodes.size() > most_labelled ? " dense" : "");
-  std::set<std::string_view> models;
-  for (std::size_t i = 0; i < nodes.size(); ++i) {
-    html += formatted(R"(<a class="{0}" href="#n{1}" title="{2}: {0}">{3}</a>)", nodes[i].verdict,
-                      i, markup_text(nodes[i].host),
-                      nodes.size() > most_labelled ? "" : markup_text(nodes[i].host));
-    for (const GpuDigest& gpu : nodes[i].gpus) models.insert(gpu.model);
+  for (const NodeGroup& group : summary.verdicts) {
+    html += formatted(R"(<span class="key {}">{}</span> )", style_class(group.what),
+                      markup_text(count_of_verdict(group)));
   }
-  html +=
-      "</div>\n<h2>Rates</h2>\n<p>How many GPUs reach each rate. A red dot is an outlier.</p>\n";
+  html += "Click a node for its findings.</p>\n" + node_map(nodes);
+  html += "<h2>Rates</h2>\n<p>How many GPUs reach each rate. A red dot is an outlier.</p>\n";
+  std::set<std::string_view> models;
+  for (const NodeDigest& node : nodes) {
+    for (const GpuDigest& gpu : node.gpus) models.insert(gpu.model);
+  }
   for (const std::string_view model : models) {
-    for (std::size_t rate = 0; rate < compared_rates.size(); ++rate)
-      html += plot(nodes, model, rate);
+    for (std::size_t i = 0; i < compared_rates.size(); ++i) html += plot(nodes, model, i);
   }
   html += "<h2>Findings</h2>\n<pre>";
-  for (const std::string& line : split(fleet_as_text(report, summary, {.verbose = true}), '\n'))
-    html += markup_text(line) + "\n";
+  const std::string findings = fleet_as_text(report, summary, {.verbose = true});
+  for (const std::string& line : split(findings, '\n')) html += markup_text(line) + "\n";
   html += "</pre>\n";
   for (std::size_t i = 0; i < nodes.size(); ++i) html += node_panel(nodes[i], i);
   return html + "</body></html>\n";

@@ -1,21 +1,20 @@
 #include "output/markdown.hpp"
 
+#include <algorithm>
+
+#include "output/markup.hpp"
 #include "output/text.hpp"
-#include "output/topics.hpp"
+#include "output/wording.hpp"
+#include "util/format.hpp"
 #include "util/unicode.hpp"
 
 namespace doctor::output {
 namespace {
 
 // Character references are text everywhere: they open no tag, link, emphasis or table cell.
-std::string inline_text(std::string_view text) {
-  std::string escaped;
-  for (const char c : printable_text(text)) {
-    escaped += contains("&<>`*_[]|\\~$@#!", std::string_view(&c, 1))
-                   ? formatted("&#{};", static_cast<int>(c))
-                   : std::string(1, c);
-  }
-  return escaped;
+template <class T>
+std::string inline_text(const T& value) {
+  return markup_text(formatted("{}", value), "&<>`*_[]|\\~$@#!");
 }
 
 // The fence is longer than any run of backticks inside, so nothing inside can close it.
@@ -31,51 +30,58 @@ std::string fenced(std::string_view language, const Strings& lines) {
   return formatted("{0}{1}\n{2}{0}\n\n", std::string(longest + 1, '`'), language, body);
 }
 
+std::string fenced_page(std::string_view text) {
+  return fenced("text", split(trim(text, "\n"), '\n'));
+}
+
 std::string folded(std::string_view title, std::string_view body) {
   return formatted("<details><summary>{}</summary>\n\n{}</details>\n\n", title, body);
 }
 
 std::string finding_section(const Finding& finding) {
-  std::string section = formatted(
-      "#### {} {}: {}{}\n\n", finding.severity, inline_text(finding.cause),
-      inline_text(finding.summary),
-      finding.confidence == Confidence::confirmed ? "" : formatted(" ({})", finding.confidence));
+  std::string section = formatted("#### {} {}: {}\n\n", inline_text(finding.severity),
+                                  inline_text(finding.cause), inline_text(summary_of(finding)));
   if (!finding.evidence.empty()) section += fenced("text", finding.evidence);
   for (const Fix& fix : finding.fixes) {
-    section += formatted("**{}:** {}\n\n",
-                         inline_text(fix_heading(fix, &fix == finding.fixes.data(), false)),
-                         inline_text(fix.description));
+    const std::string heading = fix_heading(fix, &fix == finding.fixes.data(), false);
+    section += formatted("**{}:** {}\n\n", inline_text(heading), inline_text(fix.description));
     if (!fix.commands.empty()) section += fenced("sh", fix.commands);
   }
   return section;
 }
 
+std::string table_of(const std::vector<CheckResult>& checks) {
+  std::string table = "| Check | Status | Summary |\n| --- | --- | --- |\n";
+  for (const CheckResult& check : checks) {
+    table += formatted("| {} | {} | {} |\n", inline_text(check.id), inline_text(check.status),
+                       inline_text(check.summary));
+  }
+  return table + "\n";
+}
+
 }  // namespace
 
 std::string as_markdown(const Report& report, std::string_view json) {
-  if (report.manual || report.entries || report.differences || report.fleet)
-    return fenced("text", split(trim(as_text(report, {}), "\n"), '\n'));
-  std::string page =
-      formatted("### cuda-doctor {}: {}\n\n**{}.**\n\n", inline_text(name_of(report.kind)),
-                inline_text(name_of(report.status)),
-                inline_text(trim(capability_line(report) + " " + tally(report))));
-  for (const Finding& finding : report.findings) page += finding_section(finding);
-  for (const std::string& remark : report.remarks.value_or(Strings{}))
-    page += formatted("Note: {}\n\n", inline_text(remark));
-  if (report.files)
-    page +=
-        folded("Files", fenced("text", split(trim(files_as_text(*report.files, {}), "\n"), '\n')));
-  if (!report.checks.empty()) {
-    std::string table = "| Check | Status | Summary |\n| --- | --- | --- |\n";
-    for (const CheckResult& check : report.checks)
-      table += formatted("| {} | {} | {} |\n", inline_text(check.id), check.status,
-                         inline_text(check.summary));
-    page += folded("All checks", table + "\n");
+  if (report.manual || report.entries || report.differences || report.fleet) {
+    return fenced_page(as_text(report, {.verbose = true}));
   }
-  const std::string inert = replace_all(replace_all(json, "`", "\\u0060"), "<", "\\u003c");
-  return page + folded(formatted("Whole report, for cuda-doctor show ({}, {})",
-                                 inline_text(report.tool.version), inline_text(report.created)),
-                       fenced("json", {inert}));
+  std::string page = formatted("### cuda-doctor {}: {}\n\n**{}.**\n\n", inline_text(report.kind),
+                               inline_text(report.status),
+                               inline_text(trim(capability_line(report) + " " + tally(report))));
+  if (const std::string basis = basis_line(report); !basis.empty()) {
+    page += inline_text(basis) + "\n\n";
+  }
+  for (const Finding& finding : report.findings) page += finding_section(finding);
+  for (const std::string& remark : remarks_of(report)) {
+    page += formatted("Note: {}\n\n", inline_text(remark));
+  }
+  if (report.files) page += folded("Files", fenced_page(files_as_text(*report.files, {})));
+  if (!report.checks.empty()) page += folded("All checks", table_of(report.checks));
+  const std::string title =
+      formatted("Whole report, for cuda-doctor show ({}, {})", inline_text(report.tool.version),
+                inline_text(report.created));
+  const std::string safe_json = replace_all(replace_all(json, "`", "\\u0060"), "<", "\\u003c");
+  return page + folded(title, fenced("json", {safe_json}));
 }
 
 }  // namespace doctor::output

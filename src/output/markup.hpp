@@ -7,12 +7,15 @@
 
 namespace doctor::output {
 
-/// Text for HTML or XML, in an element or an attribute.
-inline std::string markup_text(std::string_view text) {
+/// Text for HTML or XML, in an element or an attribute. Markdown has more special characters.
+inline std::string markup_text(std::string_view text, std::string_view special = "&<>\"'") {
   std::string escaped;
   for (const char c : printable_text(text)) {
-    const bool special = c == '&' || c == '<' || c == '>' || c == '"' || c == '\'';
-    escaped += special ? "&#" + std::to_string(c) + ";" : std::string(1, c);
+    if (special.find(c) == std::string_view::npos) {
+      escaped += c;
+    } else {
+      escaped += "&#" + std::to_string(c) + ";";
+    }
   }
   return escaped;
 }

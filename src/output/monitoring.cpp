@@ -1,53 +1,122 @@
 #include "output/monitoring.hpp"
 
+#include <algorithm>
 #include <map>
 
 #include "output/markup.hpp"
+#include "util/format.hpp"
 #include "util/lists.hpp"
+#include "util/unicode.hpp"
 
 namespace doctor::output {
 namespace {
 
-std::string headline(const Report& report) {
-  if (!report.findings.empty() && report.findings.front().severity != Severity::note) {
-    return printable_text(report.findings.front().cause + ": " + report.findings.front().summary);
+std::vector<GpuResult> gpus_of(const Report& report) {
+  return report.gpus.value_or(std::vector<GpuResult>{});
+}
+
+double seconds_of(const Report& report) { return static_cast<double>(report.duration_ms) / 1000; }
+
+/// The worst news, and how much more there is of its kind.
+struct Headline {
+  std::string text;
+  std::string more;
+};
+
+Headline headline_of(const Report& report) {
+  Strings news;
+  for (const Finding& finding : report.findings) {
+    if (finding.severity != Severity::note) news.push_back(finding.cause + ": " + finding.summary);
   }
-  const auto* unsure = first_where(
-      report.checks, [](const CheckResult& check) { return check.status == CheckStatus::error; });
-  return unsure != nullptr
-             ? printable_text(unsure->summary)
-             : counted(report.gpus.value_or(std::vector<GpuResult>{}).size(), "GPU") + " healthy";
+  if (news.empty()) {
+    for (const CheckResult& check : report.checks) {
+      if (check.status == CheckStatus::error) add_once(news, check.summary);
+    }
+  }
+  if (news.empty()) {
+    news.push_back(formatted("{} {}", counted(gpus_of(report).size(), "GPU"), report.status));
+  }
+  Headline headline{printable_text(news.front())};
+  if (news.size() > 1) headline.more = formatted(" (+{} more)", news.size() - 1);
+  return headline;
 }
 
 template <class Visit>
 void each_measurement(const Report& report, Visit visit) {
-  for (const GpuResult& gpu : report.gpus.value_or(std::vector<GpuResult>{})) {
+  for (const GpuResult& gpu : gpus_of(report)) {
     for_each_field(gpu.measurements, [&](std::string_view name, const auto& value) {
       if (value) visit(gpu, name, static_cast<double>(*value));
     });
   }
 }
 
-std::string label(std::string_view text) {
-  return replace_all(replace_all(printable_text(text), "\\", "\\\\"), "\"", "\\\"");
+std::string_view nagios_state(ReportStatus status) {
+  switch (status) {
+    case ReportStatus::healthy: return "OK";
+    case ReportStatus::warnings: return "WARNING";
+    case ReportStatus::broken: return "CRITICAL";
+    default: return "UNKNOWN";
+  }
+}
+
+template <class T>
+std::string label(std::string_view name, const T& value) {
+  const std::string text = printable_text(formatted("{}", value));
+  return formatted("{}=\"{}\"", name, replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\""));
 }
 
 std::string gpu_labels(const GpuResult& gpu) {
-  return formatted(R"(gpu="{}",uuid="{}",pci="{}",model="{}")", gpu.index, label(gpu.uuid),
-                   label(gpu.pci), label(gpu.name));
+  return join({label("gpu", gpu.index), label("uuid", gpu.uuid), label("pci", gpu.pci),
+               label("model", gpu.name)},
+              ",");
+}
+
+/// Base units, gauges, and no timestamps, which the textfile collector refuses.
+struct Gauges {
+  std::map<std::string, std::string> families;
+
+  void add(const std::string& name, std::string_view help, const Strings& labels, double value) {
+    const std::string metric = "cuda_doctor_" + name;
+    std::string& family = families[name];
+    if (family.empty()) family = formatted("# HELP {0} {1}\n# TYPE {0} gauge\n", metric, help);
+    family += metric;
+    if (!labels.empty()) family += "{" + join(labels, ",") + "}";
+    family += formatted(" {}\n", value);
+  }
+
+  void add_measurement(const GpuResult& gpu, std::string_view field, double value) {
+    if (field.ends_with("_gb_s")) value *= 1e9;
+    if (field.ends_with("_tflop_s")) value *= 1e12;
+    std::string name = replace_all(field, "_gb_s", "_bytes_per_second");
+    name = replace_all(name, "_tflop_s", "_operations_per_second");
+    add(name, "As measured by the last validation.", {gpu_labels(gpu)}, value);
+  }
+};
+
+std::string junit_result(const CheckResult& check, const std::vector<Finding>& findings) {
+  std::string details;
+  for (const Finding& finding : findings) {
+    if (!has(finding.checks, check.id)) continue;
+    const std::string evidence = join(finding.evidence, "; ");
+    details +=
+        markup_text(formatted("{}: {}; {}", finding.cause, finding.summary, evidence)) + "\n";
+  }
+  const std::string summary = markup_text(check.summary);
+  if (check.status == CheckStatus::pass || check.status == CheckStatus::warn) {
+    return formatted("<system-out>{}\n{}</system-out>", summary, details);
+  }
+  std::string_view element = "error";
+  if (check.status == CheckStatus::fail) element = "failure";
+  if (check.status == CheckStatus::skip) element = "skipped";
+  return formatted(R"(<{0} message="{1}">{2}</{0}>)", element, summary, details);
 }
 
 }  // namespace
 
-int nagios_exit_code(ReportStatus status, bool strict) {
-  return strict && status == ReportStatus::warnings ? 2 : static_cast<int>(status);
-}
-
 std::string as_nagios(const Report& report) {
-  constexpr std::string_view words[] = {"OK", "WARNING", "CRITICAL", "UNKNOWN"};
-  std::string line = formatted(
-      "CUDA {} - {} | time={:.3f}s", words[static_cast<std::size_t>(report.status)],
-      replace_all(headline(report), "|", "/"), static_cast<double>(report.duration_ms) / 1000);
+  const auto [text, more] = headline_of(report);
+  std::string line = formatted("CUDA {} - {}{} | time={:.3f}s", nagios_state(report.status),
+                               replace_all(text, "|", "/"), more, seconds_of(report));
   each_measurement(report, [&](const GpuResult& gpu, std::string_view name, double value) {
     line += formatted(" gpu{}_{}={:.1f}", gpu.index, name, value);
   });
@@ -55,53 +124,47 @@ std::string as_nagios(const Report& report) {
 }
 
 std::string as_npd(const Report& report) {
-  // With its line break, the most that the detector keeps by default.
-  constexpr std::size_t longest = 79;
-  std::string line = headline(report).substr(0, longest);
-  while (valid_utf8(line) != line) line.pop_back();
-  return line + "\n";
+  // The most that the detector keeps by default.
+  constexpr std::size_t longest = 80;
+  const auto [text, more] = headline_of(report);
+  std::string line = text + more + "\n";
+  std::string kept = text.substr(0, longest);
+  while (line.size() > longest || valid_utf8(line) != line) {
+    kept.pop_back();
+    line = formatted("{}[{} cut]{}\n", kept, text.size() - kept.size(), more);
+  }
+  return line;
 }
 
-// Base units, gauges, and no timestamps, which the textfile collector refuses.
 std::string as_prometheus(const Report& report) {
-  std::map<std::string, std::string> families;
-  const auto add = [&](const std::string& name, std::string_view help, const std::string& labels,
-                       double value) {
-    std::string& family = families[name];
-    if (family.empty())
-      family = formatted("# HELP cuda_doctor_{0} {1}\n# TYPE cuda_doctor_{0} gauge\n", name, help);
-    family +=
-        formatted("cuda_doctor_{}{} {}\n", name, labels.empty() ? "" : "{" + labels + "}", value);
-  };
-  add("duration_seconds", "How long the validation took.", "",
-      static_cast<double>(report.duration_ms) / 1000);
-  add("gpus", "How many GPUs the node has.", "",
-      static_cast<double>(report.gpus.value_or(std::vector<GpuResult>{}).size()));
-  for (const ReportStatus status : {ReportStatus::healthy, ReportStatus::warnings,
-                                    ReportStatus::broken, ReportStatus::incomplete}) {
-    add("status", "1 for the verdict on the node.", formatted(R"(status="{}")", status),
-        report.status == status ? 1 : 0);
-    for (const GpuResult& gpu : report.gpus.value_or(std::vector<GpuResult>{})) {
-      add("gpu_status", "1 for the verdict on the GPU.",
-          formatted(R"({},status="{}")", gpu_labels(gpu), status), gpu.status == status ? 1 : 0);
+  const std::vector<GpuResult> gpus = gpus_of(report);
+  Gauges gauges;
+  gauges.add("duration_seconds", "How long the validation took.", {}, seconds_of(report));
+  gauges.add("gpus", "How many GPUs the node has.", {}, static_cast<double>(gpus.size()));
+  for (const std::string& status : all_names_of<ReportStatus>()) {
+    gauges.add("status", "1 for the verdict on the node.", {label("status", status)},
+               name_of(report.status) == status);
+    for (const GpuResult& gpu : gpus) {
+      gauges.add("gpu_status", "1 for the verdict on the GPU.",
+                 {gpu_labels(gpu), label("status", status)}, name_of(gpu.status) == status);
     }
   }
-  for (const CheckResult& check : report.checks)
-    add("check_status", "1 for the status of the check.",
-        formatted(R"(check="{}",status="{}")", label(check.id), check.status), 1);
-  std::map<std::string, int> findings;
-  for (const Finding& finding : report.findings)
-    ++findings[formatted(R"(cause="{}",severity="{}")", label(finding.cause), finding.severity)];
-  for (const auto& [labels, count] : findings)
-    add("findings", "How many findings have this cause and severity.", labels, count);
-  each_measurement(report, [&](const GpuResult& gpu, std::string_view name, double value) {
-    const double scale = name.ends_with("_gb_s") ? 1e9 : (name.ends_with("_tflop_s") ? 1e12 : 1);
-    add(replace_all(replace_all(name, "_gb_s", "_bytes_per_second"), "_tflop_s",
-                    "_operations_per_second"),
-        "As measured by the last validation.", gpu_labels(gpu), value * scale);
+  for (const CheckResult& check : report.checks) {
+    gauges.add("check_status", "1 for the status of the check.",
+               {label("check", check.id), label("status", check.status)}, 1);
+  }
+  std::map<Strings, int> findings;
+  for (const Finding& finding : report.findings) {
+    ++findings[{label("cause", finding.cause), label("severity", finding.severity)}];
+  }
+  for (const auto& [labels, count] : findings) {
+    gauges.add("findings", "How many findings have this cause and severity.", labels, count);
+  }
+  each_measurement(report, [&](const GpuResult& gpu, std::string_view field, double value) {
+    gauges.add_measurement(gpu, field, value);
   });
   std::string text;
-  for (const auto& [name, family] : families) text += family;
+  for (const auto& [name, family] : gauges.families) text += family;
   return text;
 }
 
@@ -109,37 +172,18 @@ std::string as_junit(const Report& report) {
   const auto count = [&](CheckStatus status) {
     return std::ranges::count(report.checks, status, &CheckResult::status);
   };
-  std::string xml = formatted(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n<testsuite name=\"cuda-doctor\" "
-      "hostname=\"{}\" "
-      "timestamp=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\" "
-      "time=\"{:.3f}\">\n",
-      markup_text(report.host), markup_text(report.created), report.checks.size(),
-      count(CheckStatus::fail), count(CheckStatus::error), count(CheckStatus::skip),
-      static_cast<double>(report.duration_ms) / 1000);
+  std::string xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n";
+  xml += formatted(R"(<testsuite name="cuda-doctor" hostname="{}" timestamp="{}" tests="{}")",
+                   markup_text(report.host), markup_text(report.created), report.checks.size());
+  xml += formatted(R"( failures="{}" errors="{}" skipped="{}" time="{:.3f}">)",
+                   count(CheckStatus::fail), count(CheckStatus::error), count(CheckStatus::skip),
+                   seconds_of(report));
   for (const CheckResult& check : report.checks) {
-    std::string details;
-    for (const Finding& finding : report.findings) {
-      if (has(finding.checks, check.id))
-        details += markup_text(formatted("{}: {}; {}", finding.cause, finding.summary,
-                                         join(finding.evidence, "; "))) +
-                   "\n";
-    }
-    const std::string_view element =
-        check.status == CheckStatus::fail
-            ? "failure"
-            : (check.status == CheckStatus::error
-                   ? "error"
-                   : (check.status == CheckStatus::skip ? "skipped" : ""));
-    xml += formatted(R"(  <testcase classname="{}" name="{}">)", markup_text(before(check.id, ".")),
-                     markup_text(check.id));
-    xml += element.empty()
-               ? formatted("<system-out>{}\n{}</system-out>", markup_text(check.summary), details)
-               : formatted(R"(<{0} message="{1}">{2}</{0}>)", element, markup_text(check.summary),
-                           details);
-    xml += "</testcase>\n";
+    xml += formatted("\n  <testcase classname=\"{}\" name=\"{}\">{}</testcase>",
+                     markup_text(before(check.id, ".")), markup_text(check.id),
+                     junit_result(check, report.findings));
   }
-  return xml + "</testsuite>\n</testsuites>\n";
+  return xml + "\n</testsuite>\n</testsuites>\n";
 }
 
 }  // namespace doctor::output

@@ -12,7 +12,4 @@ std::string as_npd(const Report& report);
 std::string as_prometheus(const Report& report);
 std::string as_junit(const Report& report);
 
-inline constexpr int nagios_unknown = 3;
-int nagios_exit_code(ReportStatus status, bool strict);
-
 }  // namespace doctor::output

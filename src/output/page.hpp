@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "model/verdict.hpp"
+#include "util/text.hpp"
 
 namespace doctor::output {
 
@@ -23,11 +24,13 @@ class Page {
  public:
   explicit Page(const TextStyle& style) : style_(style) {}
 
-  /// `label` is printed in ink; the text follows it, and wraps to `indent`.
+  /// `label` is printed in colour; the text follows it, and wraps to `indent`.
   void paragraph(std::string_view label, Color color, std::string_view text, std::size_t indent);
   void paragraph(std::string_view text, std::size_t indent = 0) {
     paragraph(std::string(indent, ' '), Color::plain, text, indent);
   }
+  /// One after the other, behind an empty line.
+  void paragraphs(const Strings& texts);
   /// Never wrapped, so that it can be pasted.
   void verbatim(std::string_view text, std::size_t indent, Color color = Color::plain);
   /// A mark for the status, a name padded to `name_width`, and the summary.
@@ -40,7 +43,7 @@ class Page {
   const std::string& text() const { return text_; }
 
  private:
-  std::string inked(std::string_view text, Color color) const;
+  std::string colored(std::string_view text, Color color) const;
 
   TextStyle style_;
   std::string text_;

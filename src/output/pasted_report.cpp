@@ -1,5 +1,7 @@
 #include "output/pasted_report.hpp"
 
+#include <algorithm>
+
 #include "output/report_json.hpp"
 #include "util/encoding.hpp"
 #include "util/error.hpp"
@@ -12,8 +14,10 @@ namespace {
 std::string unquoted(std::string_view text) {
   std::string lines;
   const std::string plain = replace_all(replace_all(text, "\u00A0", " "), "\r", "\n");
-  for (const auto line : lines_of(plain))
-    lines.append(line.substr(std::min(line.find_first_not_of("> \t"), line.size()))) += '\n';
+  for (const auto line : lines_of(plain)) {
+    const std::size_t start = std::min(line.find_first_not_of("> \t"), line.size());
+    lines.append(line.substr(start)) += '\n';
+  }
   return lines;
 }
 
@@ -24,14 +28,16 @@ std::size_t object_length(std::string_view text) {
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char c = text[at];
     if (in_string) {
-      at += c == '\\' ? 1 : 0;
+      if (c == '\\') ++at;
       in_string = c != '"' && c != '\n';
     } else if (c == '"') {
       in_string = true;
     } else if (c == '{') {
       ++depth;
-    } else if ((c == '}' && --depth == 0) || c == '`') {
-      return at + (c == '}' ? 1 : 0);
+    } else if (c == '}' && --depth == 0) {
+      return at + 1;
+    } else if (c == '`') {
+      return at;
     }
   }
   return text.size();
@@ -43,13 +49,15 @@ Report report_in(std::string_view bytes) {
   if (trim(bytes).empty()) throw InputError("it is empty");
   const std::string text = unquoted(valid_utf8(decoded_text(bytes)));
   const auto marker = text.find("\"schema_version\"");
-  if (marker == std::string::npos && trim(text).starts_with('{')) return report_from_json(text);
-  if (marker == std::string::npos)
+  if (marker == std::string::npos) {
+    if (trim(text).starts_with('{')) return report_from_json(text);
     throw InputError("it holds no cuda-doctor report; 'cuda-doctor -o report.json' saves one");
+  }
   // The nearest brace that is still open at the marker: text before the report may hold others.
   int depth = 0;
   for (std::size_t at = marker; at-- > 0;) {
-    depth += text[at] == '}' ? 1 : (text[at] == '{' ? -1 : 0);
+    if (text[at] == '}') ++depth;
+    if (text[at] == '{') --depth;
     if (depth >= 0) continue;
     const std::string_view rest = std::string_view(text).substr(at);
     return report_from_json(trim(rest.substr(0, object_length(rest))));

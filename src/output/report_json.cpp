@@ -91,7 +91,7 @@ Report report_from_json(std::string_view text) {
   Report report;
   read_member(json, "schema_version", report.schema_version);
   if (report.schema_version > current_schema_version) {
-    throw InputError(formatted(
+    throw NewerSchemaError(formatted(
         "its schema version is {}, and this cuda-doctor reads up to {}: use a newer cuda-doctor",
         report.schema_version, current_schema_version));
   }

@@ -4,8 +4,14 @@
 #include <string_view>
 
 #include "model/report.hpp"
+#include "util/error.hpp"
 
 namespace doctor::output {
+
+class NewerSchemaError : public InputError {
+ public:
+  using InputError::InputError;
+};
 
 std::string report_to_json(const Report& report);
 std::string report_to_json_line(const Report& report);

@@ -1,76 +1,108 @@
 #include "output/text.hpp"
 
+#include <algorithm>
+
 #include "output/fleet.hpp"
 #include "output/topics.hpp"
-#include "util/lists.hpp"
+#include "output/wording.hpp"
+#include "util/format.hpp"
 
 namespace doctor::output {
 namespace {
 
 void write_checks(Page& page, const Report& report) {
-  if (!page.style().verbose && !report.gpus) {
-    for (const Topic& topic : topics_of(report))
-      page.status_line(topic.status, topic.name, 10, topic.summary);
+  if (page.style().verbose || report.gpus) {
+    for (const CheckResult& check : report.checks) {
+      page.status_line(check.status, check.id, 27, check.summary);
+    }
     return;
   }
-  for (const CheckResult& check : report.checks)
-    page.status_line(check.status, check.id, 27, check.summary);
+  for (const Topic& topic : topics_of(report)) {
+    page.status_line(topic.status, topic.name, 10, topic.summary);
+  }
+}
+
+std::string rate_cell(std::optional<double> rate) {
+  if (!rate) return "-";
+  return formatted("{:.0f}", *rate);
 }
 
 void write_gpus(Page& page, const std::vector<GpuResult>& gpus) {
   // On a node with one GPU, the checks' own lines have said it all.
   if (gpus.size() < 2) return;
-  const auto cell = [](std::optional<double> value) {
-    return value ? formatted("{:.0f}", *value) : "-";
-  };
   page.gap();
   page.verbatim("GPU  PCI address   copy GB/s  to GPU  to host  TFLOP/s  verdict", 2, Color::bold);
   for (const GpuResult& gpu : gpus) {
-    const Measurements& m = gpu.measurements;
-    page.verbatim(
+    const Measurements& rates = gpu.measurements;
+    std::string verdict = name_of(gpu.status);
+    if (gpu.status == ReportStatus::incomplete) verdict = "not tested";
+    const std::string row =
         formatted("{:<4} {:<13} {:>9} {:>7} {:>8} {:>8}  {}", gpu.index, gpu.pci,
-                  cell(m.memory_copy_gb_s), cell(m.host_to_device_gb_s),
-                  cell(m.device_to_host_gb_s), cell(m.tensor_tflop_s),
-                  gpu.status == ReportStatus::incomplete ? "not tested" : name_of(gpu.status)),
-        2);
+                  rate_cell(rates.memory_copy_gb_s), rate_cell(rates.host_to_device_gb_s),
+                  rate_cell(rates.device_to_host_gb_s), rate_cell(rates.tensor_tflop_s), verdict);
+    page.verbatim(row, 2);
   }
 }
 
+Color color_of(Severity severity) {
+  if (severity == Severity::error) return Color::red;
+  if (severity == Severity::note) return Color::bold;
+  return Color::yellow;
+}
+
 void write_finding(Page& page, const Finding& finding, bool brief_notes) {
-  const Color color = finding.severity == Severity::error
-                          ? Color::red
-                          : (finding.severity == Severity::warning ? Color::yellow : Color::bold);
-  const std::string doubt =
-      finding.confidence == Confidence::confirmed ? "" : formatted(" ({})", finding.confidence);
-  page.paragraph(formatted("{}[{}]: ", finding.severity, finding.cause), color,
-                 finding.summary + doubt, 4);
-  if (finding.severity == Severity::note && brief_notes) return;
+  const bool brief = brief_notes && finding.severity == Severity::note;
+  const std::size_t details = finding.evidence.size() + finding.fixes.size();
+  std::string summary = summary_of(finding);
+  if (brief && details > 0) summary += formatted(" (-v shows {})", counted(details, "detail"));
+  page.gap();
+  page.paragraph(formatted("{}[{}]: ", finding.severity, finding.cause), color_of(finding.severity),
+                 summary, 4);
+  if (brief) return;
   for (const std::string& line : finding.evidence) page.paragraph("  ", Color::plain, line, 4);
   for (const Fix& fix : finding.fixes) {
     page.gap();
-    page.paragraph("  " + fix_heading(fix, &fix == finding.fixes.data(), page.style().live),
-                   Color::bold, "", 2);
+    const bool first = &fix == finding.fixes.data();
+    page.verbatim("  " + fix_heading(fix, first, page.style().live), 0, Color::bold);
     page.paragraph(fix.description, 2);
     for (const std::string& command : fix.commands) page.verbatim(command, 4, Color::green);
   }
 }
 
+void write_body(Page& page, const Report& report) {
+  if (!page.style().live) {
+    page.paragraph(
+        formatted("Report of {}, by cuda-doctor {}", report.created, report.tool.version));
+  }
+  page.gap();
+  write_checks(page, report);
+  if (report.gpus) write_gpus(page, *report.gpus);
+  // A healthy machine fits on one screen, notes and all.
+  const bool brief_notes = report.kind == ReportKind::check && !page.style().verbose;
+  for (const Finding& finding : report.findings) write_finding(page, finding, brief_notes);
+  page.paragraphs(remarks_of(report));
+  page.gap();
+}
+
 void write_verdict(Page& page, const Report& report) {
-  const std::string answers = capability_line(report);
-  page.verbatim(formatted("{}{}{}, {:.1f} s.", answers, answers.empty() ? "" : "  ", tally(report),
-                          static_cast<double>(report.duration_ms) / 1000),
-                0, Color::bold);
+  const double seconds = static_cast<double>(report.duration_ms) / 1000;
+  const std::string verdict =
+      formatted("{}  {}, {:.1f} s.", capability_line(report), tally(report), seconds);
+  page.verbatim(trim(verdict), 0, Color::bold);
+  if (const std::string basis = basis_line(report); !basis.empty()) page.paragraph(basis);
   if (page.style().quiet || report.findings.empty()) return;
   const auto proven = std::ranges::count_if(report.findings, [](const Finding& finding) {
     return std::ranges::any_of(finding.fixes, &Fix::verified);
   });
-  if (proven > 1 && page.style().live)
+  if (proven > 1 && page.style().live) {
     page.verbatim("To apply every proven fix in this shell, see: cuda-doctor env", 0);
+  }
   const Finding& first = report.findings.front();
-  page.verbatim(first.severity == Severity::note
-                    ? "More: cuda-doctor -v"
-                    : "More: cuda-doctor explain --cause " + first.cause,
-                0);
+  if (first.severity == Severity::note) {
+    page.verbatim("More: cuda-doctor -v", 0);
+  } else {
+    page.verbatim("More: cuda-doctor explain --cause " + first.cause, 0);
+  }
 }
 
 void write_manual(Page& page, const ManualPage& manual) {
@@ -83,42 +115,51 @@ void write_manual(Page& page, const ManualPage& manual) {
   for (const std::string& command : manual.commands) page.verbatim(command, 4, Color::green);
 }
 
+void write_difference(Page& page, const Difference& difference) {
+  if (difference.likely_culprit) {
+    page.verbatim(difference.what + "  <- likely culprit", 0, Color::red);
+  } else {
+    page.verbatim(difference.what, 0, Color::bold);
+  }
+  page.paragraph("  A: ", Color::plain, difference.a.empty() ? "(none)" : difference.a, 5);
+  page.paragraph("  B: ", Color::plain, difference.b.empty() ? "(none)" : difference.b, 5);
+}
+
+void write_differences(Page& page, const std::vector<Difference>& differences) {
+  if (differences.empty()) return page.verbatim("Nothing that matters differs.", 0, Color::bold);
+  if (!page.style().quiet) {
+    for (const Difference& difference : differences) write_difference(page, difference);
+  }
+  page.gap();
+  page.verbatim(counted(differences.size(), "difference") + ".", 0, Color::bold);
+}
+
+std::string diagnosis_as_text(const Report& report, const TextStyle& style) {
+  Page page(style);
+  if (!style.quiet) write_body(page, report);
+  write_verdict(page, report);
+  if (style.quiet || !report.files || report.files->empty()) return page.text();
+  return files_as_text(*report.files, style) + "\n" + page.text();
+}
+
 }  // namespace
 
 std::string as_text(const Report& report, const TextStyle& style) {
+  if (report.fleet) return fleet_as_text(report, *report.fleet, style);
   Page page(style);
   if (report.manual) {
     write_manual(page, *report.manual);
-    return page.text();
-  }
-  if (report.fleet) return fleet_as_text(report, *report.fleet, style);
-  if (report.differences) return differences_as_text(*report.differences, style);
-  if (report.entries) {
-    for (const CatalogueEntry& entry : *report.entries)
+  } else if (report.differences) {
+    write_differences(page, *report.differences);
+  } else if (report.entries) {
+    for (const CatalogueEntry& entry : *report.entries) {
       page.verbatim(formatted("{:<28} {}", entry.id, entry.summary), 0);
-    return page.text();
-  }
-  if (!style.quiet) {
-    if (!style.live)
-      page.paragraph(
-          formatted("Report of {}, by cuda-doctor {}", report.created, report.tool.version));
-    page.gap();
-    write_checks(page, report);
-    if (report.gpus) write_gpus(page, *report.gpus);
-    for (const Finding& finding : report.findings) {
-      page.gap();
-      // A healthy machine fits on one screen, notes and all.
-      write_finding(page, finding, report.kind == ReportKind::check && !style.verbose);
     }
-    page.gap();
-    for (const std::string& remark : report.remarks.value_or(Strings{})) page.paragraph(remark);
-    page.gap();
+  } else {
+    return diagnosis_as_text(report, style);
   }
-  write_verdict(page, report);
-  return (report.files && !report.files->empty() && !style.quiet
-              ? files_as_text(*report.files, style) + "\n"
-              : "") +
-         page.text();
+  if (!style.quiet) page.paragraphs(remarks_of(report));
+  return page.text();
 }
 
 }  // namespace doctor::output

@@ -1,5 +1,9 @@
 #include "output/topics.hpp"
 
+#include <algorithm>
+#include <array>
+
+#include "util/format.hpp"
 #include "util/lists.hpp"
 
 namespace doctor::output {
@@ -7,50 +11,82 @@ namespace {
 
 struct TopicRule {
   std::string_view name;
-  std::string_view areas;
+  std::array<std::string_view, 2> areas;
   std::string_view headline;  ///< Empty for a topic that is shown only where it has bad news.
 };
 
+// The last one takes every other area, such as those of a newer release.
 constexpr TopicRule topic_rules[] = {
-    {"GPU", "gpu health", "gpu.present"},
-    {"Driver", "driver module", "driver.init"},
-    {"Devices", "device", "device.attributes"},
-    {"Compiler", "compiler", "compiler.supported"},
-    {"Toolkit", "toolkit libraries", "toolkit.nvcc-on-path"},
-    {"Kernel", "kernel", "kernel.run-ptx"},
-    {"Python", "python", "python.packages"},
-    {"Setup", "container environment", ""},
+    {"GPU", {"gpu", "health"}, "gpu.present"},
+    {"Driver", {"driver", "module"}, "driver.init"},
+    {"Devices", {"device"}, "device.attributes"},
+    {"Compiler", {"compiler"}, "compiler.supported"},
+    {"Toolkit", {"toolkit", "libraries"}, "toolkit.nvcc-on-path"},
+    {"Kernel", {"kernel"}, "kernel.run-ptx"},
+    {"Python", {"python"}, "python.packages"},
+    {"Setup", {"container", "environment"}},
+    {"Other"},
 };
 
-using Results = std::vector<const CheckResult*>;
+using Results = std::vector<CheckResult>;
 
-const CheckResult* first_with(const Results& results, CheckStatus status) {
-  const auto* found =
-      first_where(results, [&](const CheckResult* result) { return result->status == status; });
-  return found != nullptr ? *found : nullptr;
+const TopicRule& rule_for(const CheckResult& check) {
+  for (const TopicRule& rule : topic_rules) {
+    if (has(rule.areas, before(check.id, "."))) return rule;
+  }
+  return *std::rbegin(topic_rules);
 }
 
+/// 0 for no bad news. A status from a newer release may be a failure.
+int badness(const CheckResult& check) {
+  switch (check.status) {
+    case CheckStatus::pass:
+    case CheckStatus::skip: return 0;
+    case CheckStatus::warn: return 1;
+    case CheckStatus::error: return 2;
+    case CheckStatus::fail: return 4;
+    default: return 3;
+  }
+}
+
+std::string kernel_form(const CheckResult& check) {
+  if (check.id.ends_with("nvcc")) return "nvcc";
+  if (check.id.ends_with("ptx")) return "PTX";
+  return "NVRTC";
+}
+
+/// For results without bad news.
 Topic kernel_topic(const Results& results) {
   Strings compiled;
   Strings ran;
-  for (const CheckResult* result : results) {
-    if (result->status != CheckStatus::pass) continue;
-    const std::string form =
-        result->id.ends_with("nvcc") ? "nvcc" : (result->id.ends_with("ptx") ? "PTX" : "NVRTC");
-    (contains(result->id, "compile") ? compiled : ran).push_back(form);
+  const CheckResult* not_run = nullptr;
+  for (const CheckResult& check : results) {
+    const bool compiles = contains(check.id, "compile");
+    const bool passed = check.status == CheckStatus::pass;
+    if (passed && compiles) compiled.push_back(kernel_form(check));
+    if (passed && !compiles) ran.push_back(kernel_form(check));
+    if (!passed && !compiles && not_run == nullptr) not_run = &check;
   }
-  if (!ran.empty())
+  if (!ran.empty()) {
     return {"Kernel", CheckStatus::pass,
             formatted("runs and gives the right answer ({})", join(ran, ", "))};
+  }
   Strings parts;
   if (!compiled.empty()) parts.push_back(formatted("compiles ({})", join(compiled, ", ")));
-  const auto* run =
-      first_where(results, [](const CheckResult* result) { return contains(result->id, "run"); });
-  if (run != nullptr || parts.empty())
-    parts.push_back(
-        replace_all((run != nullptr ? *run : results.front())->summary, "not checked", "not run"));
-  return {"Kernel", run == nullptr && !compiled.empty() ? CheckStatus::pass : CheckStatus::skip,
-          join(parts, "; ")};
+  if (not_run == nullptr && !parts.empty()) return {"Kernel", CheckStatus::pass, parts.front()};
+  if (not_run == nullptr) not_run = &results.front();
+  parts.push_back(replace_all(not_run->summary, "not checked", "not run"));
+  return {"Kernel", CheckStatus::skip, join(parts, "; ")};
+}
+
+Topic topic_of(const TopicRule& rule, const Results& results) {
+  auto shown = std::ranges::max_element(results, {}, badness);
+  if (badness(*shown) == 0) {
+    if (rule.name == "Kernel") return kernel_topic(results);
+    const auto headline = std::ranges::find(results, rule.headline, &CheckResult::id);
+    if (headline != results.end()) shown = headline;
+  }
+  return {std::string(rule.name), shown->status, shown->summary};
 }
 
 }  // namespace
@@ -60,72 +96,15 @@ std::vector<Topic> topics_of(const Report& report) {
   for (const TopicRule& rule : topic_rules) {
     Results results;
     for (const CheckResult& check : report.checks) {
-      if (has(words_of(rule.areas), before(check.id, "."))) results.push_back(&check);
+      if (&rule_for(check) == &rule) results.push_back(check);
     }
     if (results.empty()) continue;
-    const CheckResult* shown = nullptr;
-    for (const CheckStatus status : {CheckStatus::fail, CheckStatus::error, CheckStatus::warn}) {
-      if (shown == nullptr) shown = first_with(results, status);
-    }
-    if (rule.headline.empty() && !topics.empty() &&
-        (shown == nullptr || std::ranges::any_of(topics, [&](const Topic& topic) {
-           return topic.summary == shown->summary;
-         }))) {
-      continue;
-    }
-    if (shown == nullptr && rule.name == "Kernel") {
-      topics.push_back(kernel_topic(results));
-      continue;
-    }
-    if (shown == nullptr) {
-      const auto* headline = first_where(
-          results, [&](const CheckResult* result) { return result->id == rule.headline; });
-      shown = headline != nullptr ? *headline : results.front();
-    }
-    topics.push_back({std::string(rule.name), shown->status, shown->summary});
+    const Topic topic = topic_of(rule, results);
+    const bool is_said = std::ranges::count(topics, topic.summary, &Topic::summary) > 0;
+    const bool is_news = std::ranges::any_of(results, badness) && !is_said;
+    if (is_news || !rule.headline.empty() || topics.empty()) topics.push_back(topic);
   }
   return topics;
-}
-
-std::string capability_line(const Report& report) {
-  if (report.gpus) return formatted("Node {}: {}.", report.host, report.status);
-  Strings answers;
-  for (const auto& [name, label] :
-       {std::pair{"run", "Run CUDA programs"}, {"build", "Build them"}, {"python", "Python"}}) {
-    const auto found = report.capabilities.find(name);
-    if (found == report.capabilities.end() ||
-        (!found->second.needed && found->second.works == Works::unknown))
-      continue;
-    answers.push_back(formatted(
-        "{}: {}.", answers.empty() && found->first == "build" ? "Build CUDA programs" : label,
-        found->second.works));
-  }
-  return join(answers, "  ");
-}
-
-std::string tally(const Report& report) {
-  Strings counts;
-  for (const auto& [severity, noun] : {std::pair{Severity::error, "problem"},
-                                       {Severity::warning, "warning"},
-                                       {Severity::note, "note"}}) {
-    const auto count = std::ranges::count(report.findings, severity, &Finding::severity);
-    if (count > 0) counts.push_back(counted(static_cast<std::size_t>(count), noun));
-  }
-  if (report.status == ReportStatus::incomplete) counts.insert(counts.begin(), "No verdict");
-  return counts.empty() ? "No problems" : join(counts, ", ");
-}
-
-std::string fix_heading(const Fix& fix, bool first, bool live) {
-  const std::string_view word = first ? "Fix" : "Or";
-  if (!fix.proof.empty())
-    return formatted("{} (tried{}: {})", word, live ? " just now" : "", fix.proof);
-  const bool by_sudo = std::ranges::any_of(
-      fix.commands, [](const std::string& command) { return command.starts_with("sudo "); });
-  return formatted("{}{}", word,
-                   !fix.needs_root
-                       ? ""
-                       : (by_sudo ? " (needs root; if you have no sudo, send this to your admin)"
-                                  : " (needs admin rights)"));
 }
 
 }  // namespace doctor::output

@@ -1,4 +1,4 @@
-"""Times `cuda-doctor fleet summarize` against jq, on copies of a real report that are given 8 GPUs."""
+"""Times `cuda-doctor fleet summarize` against jq, on copies of a real report with 8 GPUs each."""
 
 import json
 import random
@@ -12,16 +12,20 @@ from timing import judge, medians, peak_mb
 SAMPLE = Path(__file__).resolve().parent.parent / "scenarios/schema-1/validate.json"
 
 
+def with_noise(gpu, index):
+    rates = {name: rate * random.gauss(1, 0.01) for name, rate in gpu["measurements"].items()}
+    return gpu | {"index": index, "measurements": rates}
+
+
 def write_fleet(folder, nodes):
     report = json.loads(SAMPLE.read_text()) | {"redacted": False}
-    gpu = report["gpus"][0]
     for fact, key in [("gpu_status", "gpus"), ("driver_api", "devices"), ("stress_runs", "gpus")]:
         report["facts"][fact]["value"][key] *= 8
     folder.mkdir()
     for node in range(nodes):
-        rates = [{name: rate * random.gauss(1, 0.01) for name, rate in gpu["measurements"].items()} for _ in range(8)]
-        gpus = [gpu | {"index": index, "measurements": measured} for index, measured in enumerate(rates)]
-        (folder / f"{node}.json").write_text(json.dumps(report | {"host": f"gpu{node:05}", "gpus": gpus}))
+        gpus = [with_noise(report["gpus"][0], index) for index in range(8)]
+        text = json.dumps(report | {"host": f"gpu{node:05}", "gpus": gpus})
+        (folder / f"{node}.json").write_text(text)
 
 
 def main(doctor):

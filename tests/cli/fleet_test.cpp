@@ -15,10 +15,12 @@ std::string noisy_fleet(int nodes, int slow) {
   for (int node = 1; node <= nodes; ++node) {
     Strings gpus;
     for (int gpu = 0; gpu < 8; ++gpu) {
-      gpus.push_back(formatted(
-          R"({{"index":{},"name":"{}","measurements":{{"memory_copy_gb_s":{}}}}})", gpu,
-          node % 2 == 0 ? "A" : "B",
-          (node % 2 == 0 ? 3000 : 1500) * noise(random) * (node == slow && gpu == 3 ? 0.92 : 1)));
+      const int model = node % 2;
+      double rate = (3000 - 1500 * model) * noise(random);
+      if (node == slow && gpu == 3) rate *= 0.92;
+      gpus.push_back(
+          formatted(R"({{"index":{},"name":"M{}","measurements":{{"memory_copy_gb_s":{}}}}})", gpu,
+                    model, rate));
     }
     lines += formatted(R"({{"host":"gpu{:04}","status":"healthy","findings":[],"gpus":[{}]}})",
                        node, join(gpus, ",")) +
@@ -28,11 +30,13 @@ std::string noisy_fleet(int nodes, int slow) {
 }
 
 TEST_CASE("node sets") {
-  for (const std::string& set : words_of("gpu[001-128] n[1-3,7,9-11] a,b1,r1n[1-2].lab x[08-10]"))
+  for (const std::string& set : words_of("gpu[001-128] n[1-3,7,9-11] a,b1,r1n[1-2].lab x[08-10]")) {
     CHECK(fold_node_set(expand_node_set(set)) == set);
+  }
   CHECK(expand_node_set("r[1-2]n[1-2],r1n1").size() == 4);
-  for (const std::string& bad : words_of("n[2-1] n[1 n[a] ../x -o n[1-999999999] n[]"))
+  for (const std::string& bad : words_of("n[2-1] n[1 n[a] ../x -o n[1-999999999] n[]")) {
     CHECK_THROWS_AS(expand_node_set(bad), InputError);
+  }
 }
 
 TEST_CASE("a GPU 8% slower than its model's others is found, and noise is not") {
@@ -81,6 +85,43 @@ TEST_CASE("kubectl's logs, drift, a bad file and missing nodes") {
     CHECK_CONTAINS(outcome.output, part);
   }
   CHECK_LACKS(run_doctor({"fleet", "summarize", "--redact", "--json", dir.path()}).output, "n2");
+}
+
+TEST_CASE("a summary counts what it leaves out") {
+  std::string lines = R"({"kind": "explain", "status": "healthy"})"
+                      "\n";
+  for (int node = 1; node <= 200; ++node) {
+    const std::string fault = R"({"cause": "c", "severity": "error", "summary": "s"})";
+    lines += formatted(R"({{"host": "n{0}", "status": "broken", "findings": [{1}, {1}]}})",
+                       2 * node, fault);
+    lines += "\n{damaged}\n";
+  }
+  const auto summary = [&](const char* format) {
+    return run_doctor({"fleet", "summarize", "--format", format, "-"}, {}, lines).output;
+  };
+  for (const char* part : {"and 397 more", "195 more of its reports are damaged", "bytes cut]",
+                           "Left out: 1 report of kind \"explain\""}) {
+    CHECK_CONTAINS(summary("text"), part);
+  }
+  CHECK_LACKS(summary("markdown"), "bytes cut]");
+  CHECK_CONTAINS(summary("csv"), "s (and 1 more)");
+}
+
+TEST_CASE("files that were joined keep their reports, each with its byte order mark") {
+  const std::string first = "\xEF\xBB\xBF{\"host\": \"n1\", \"status\": \"healthy\"}\r\n";
+  const std::string both = first + replace_all(first, "n1", "n2");
+  CHECK_CONTAINS(run_doctor({"fleet", "summarize", "-"}, {}, both).output, "2 nodes: 2 healthy");
+}
+
+TEST_CASE("a report of any shape is read or refused") {
+  for (const char* part : {R"("gpus": 1)", R"("gpus": [1, [2], {"measurements": [3]}])",
+                           R"("findings": {"a": {"cause": 1}, "b": 2})",
+                           R"("facts": {"gpu_status": {"value": {"gpus": [[1], 2]}}})"}) {
+    const std::string report = formatted(R"({{"status": "healthy", {}}})", part);
+    CHECK(run_doctor({"fleet", "summarize", "-"}, {}, report).code == 0);
+  }
+  const std::string deep = "{\"a\":" + std::string(100000, '[') + "}";
+  CHECK_CONTAINS(run_doctor({"fleet", "summarize", "-"}, {}, deep).errors, "damaged");
 }
 
 TEST_CASE("a cell that starts like a formula stays text, and a name that is none is not drained") {

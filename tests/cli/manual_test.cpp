@@ -47,19 +47,20 @@ TEST_CASE("the options, ./dev commands and pages that the docs name exist") {
       }
     }
     for (std::string_view rest = after(text, "`./dev "); !rest.empty();
-         rest = after(rest, "`./dev "))
+         rest = after(rest, "`./dev ")) {
       CHECK_CONTAINS(dev_usage + "./dev help", "./dev " + words_of(before(rest, "`")).at(0));
+    }
     for (std::string_view rest = after(text, "]("); !rest.empty(); rest = after(rest, "](")) {
       const std::string target(before(before(rest, ")"), "#"));
-      if (!contains(target, " "))
+      if (!contains(target, " ")) {
         CHECK_MESSAGE(os::real_files().exists(path::join(path::parent(page), target)), target);
+      }
     }
   }
 }
 
 TEST_CASE("the man page formats without a warning") {
   const std::string groff = program_path("groff");
-  if (groff.empty()) return;
   const Outcome outcome = run_program(
       {groff, "-man", "-ww", "-Tascii", "-P-cbou", source_path("packaging/man/cuda-doctor.1")});
   CHECK(outcome.errors.empty());
@@ -88,7 +89,6 @@ std::string completions(const std::string& shell, const std::string& line) {
 TEST_CASE("real shells complete commands, options, and the ids of checks and causes") {
   for (const std::string& name : words_of("bash zsh fish")) {
     const std::string shell = program_path(name);
-    if (shell.empty()) continue;
     INFO(name);
     CHECK_CONTAINS(completions(shell, "cuda-doctor val"), "validate");
     CHECK_CONTAINS(completions(shell, "cuda-doctor --skip toolkit,driver.i"), "driver.init");

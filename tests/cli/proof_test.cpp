@@ -69,8 +69,9 @@ TEST_CASE("2,000 entries with loops, closed folders, empty entries and a FIFO") 
   const TempDir dir;
   Strings entries{dir.link("loop", "loop"), "", dir.folder("closed")};
   ::chmod(entries.back().c_str(), 0);
-  for (int i = 0; i < 2000; ++i)
+  for (int i = 0; i < 2000; ++i) {
     entries.push_back(i % 2 == 0 ? dir.folder(std::to_string(i)) : formatted("/none/{}", i));
+  }
   const Variables variables =
       behind(join(entries, ":")) + Variables{{"PATH", join(entries, ":") + ":/usr/bin"}};
   CHECK(checked({"--quick"}, variables).status == ReportStatus::healthy);

@@ -20,8 +20,9 @@ std::string scenario(const std::string& name) {
 
 void plant_in(Json& json, const std::string& where, const std::function<std::string()>& plant) {
   if (json.is_structured()) {
-    for (const auto& item : json.items())
+    for (const auto& item : json.items()) {
       plant_in(item.value(), json.is_array() ? where : where + "/" + item.key(), plant);
+    }
     return;
   }
   const bool is_text =
@@ -29,8 +30,9 @@ void plant_in(Json& json, const std::string& where, const std::function<std::str
       is_one_of(path::name(where),
                 {"summary", "evidence", "description", "commands", "output", "command", "path",
                  "real_path", "detail", "log", "name", "value"});
-  if (json.is_string() && is_text && !where.starts_with("/tool"))
+  if (json.is_string() && is_text && !where.starts_with("/tool")) {
     json = json.get<std::string>() + " " + plant();
+  }
 }
 
 TEST_CASE("names and secrets planted in every text of a report are in no redacted output") {
@@ -84,8 +86,9 @@ TEST_CASE("a redacted fix still works, and only listed variables are recorded") 
                             {"MY_SETTING", "private"},
                             {"NVCC_APPEND_FLAGS", "-DTOKEN=hunter2"}};
   const Outcome outcome = run_doctor({"--quick", "--json"}, variables);
-  for (const char* planted : {"zelda", "private", "hunter2", "a0a0a0a0"})
+  for (const char* planted : {"zelda", "private", "hunter2", "a0a0a0a0"}) {
     CHECK_LACKS(outcome.output, planted);
+  }
   CHECK(checked_after_fixes(outcome.report(), {"--quick"}, variables).status ==
         ReportStatus::healthy);
   const std::string kept = run_doctor({"--quick", "--json", "--no-redact"}, variables).output;
@@ -99,13 +102,16 @@ TEST_CASE("text from a machine stays text") {
                 .created = hostile,
                 .checks = {{hostile, CheckStatus::fail, hostile}}};
   report.findings.push_back(
-      Finding(Cause::no_gpu, hostile).because(hostile).fix(Fix{hostile, {hostile}}));
+      Finding("no-gpu", hostile).because(hostile).fix(Fix{hostile, {hostile}}));
   const std::string markdown = output::as_markdown(report, output::report_to_json_line(report));
   std::string fence;
   for (const auto line : lines_of(markdown)) {
     if (fence.empty()) CHECK_LACKS(line, "<script>");
-    if (fence.empty() ? line.starts_with("```") : line.starts_with(fence))
-      fence = fence.empty() ? line.substr(0, line.find_first_not_of('`')) : "";
+    if (fence.empty() && line.starts_with("```")) {
+      fence = line.substr(0, line.find_first_not_of('`'));
+    } else if (line.starts_with(fence)) {
+      fence.clear();
+    }
   }
   CHECK(fence.empty());
   CHECK_LACKS(markdown + output::as_text(report, {.verbose = true, .live = false}), "\x1b");
@@ -162,6 +168,8 @@ TEST_CASE("diff puts the culprit first, and leaves noise out") {
   const Difference first = outcome.report().differences.value().at(0);
   CHECK(first.what == "CUDA_VISIBLE_DEVICES");
   CHECK(first.likely_culprit);
+  CHECK_CONTAINS(run_doctor({"diff", scenario("healthy"), scenario("ulimit-4g")}).output,
+                 "ulimit -v  <- likely culprit");
   const TempDir dir;
   for (const char* name : {"one", "two"}) {
     run_doctor({"--quick", "-o", formatted("{}/{}.json", dir.path(), name)},

@@ -17,8 +17,7 @@ Strings processes_with(const std::string& variable) {
 }
 
 TEST_CASE(
-    "200 runs, 16 at a time, some killed at random moments, leave no process, file or half a "
-    "report") {
+    "200 runs, 16 at a time, some killed at random, leave no process, file or half a report") {
   const TempDir dir;
   const std::string temp = dir.folder("temp");
   const std::string reports = dir.folder("reports");
@@ -29,7 +28,10 @@ TEST_CASE(
 extent=--quick latest=1200
 [ $(($1 % 12)) != 0 ] || extent=--skip=python latest=1999
 TMPDIR=$TEMP_FOLDER "$DOCTOR" -o "$REPORTS/$1.json" $extent >/dev/null &
-[ $(($1 % 3)) != 0 ] || { sleep "0.$(shuf -i 1000-$latest -n 1 | cut -c2-)"; kill -s "$(shuf -e KILL TERM HUP -n 1)" $! 2>/dev/null; }
+[ $(($1 % 3)) != 0 ] || {
+  sleep "0.$(shuf -i 1000-$latest -n 1 | cut -c2-)"
+  kill -s "$(shuf -e KILL TERM HUP -n 1)" $! 2>/dev/null
+}
 wait $! || true)sh");
   const Outcome outcome = run_in_bash(
       "seq 200 | xargs -n 1 -P 16 " + one_run + "; sleep 1",
@@ -48,41 +50,39 @@ wait $! || true)sh");
   }
 }
 
-TEST_CASE("a full disk keeps the old report, and a closed pipe is an error") {
+TEST_CASE("a closed pipe is an error") {
   const Outcome closed = run_in_bash("exec 3> >(true); wait $!; doctor list causes >&3", {});
   CHECK(closed.code == 2);
   CHECK_CONTAINS(closed.errors, "can't write the report to standard output: Broken pipe");
+}
 
+TEST_CASE("a full disk keeps the old report") {
   const std::string bwrap = program_path("bwrap");
-  if (bwrap.empty()) return;
   const Outcome full = run_program(
       {bwrap, "--dev-bind", "/", "/", "--size", "8192", "--tmpfs", "/mnt", "/bin/sh", "-c",
        "echo old >/mnt/r.json; \"$0\" --quick -o /mnt/r.json; echo $?; cat /mnt/r.json; ls -A /mnt",
        doctor_path()},
       fake_gpu());
-  if (contains(full.errors, "bwrap:")) {
-    MESSAGE("skipped: needs namespaces");
-    return;
-  }
+  if (contains(full.errors, "bwrap:")) skip("needs namespaces");
   CHECK(full.output == "2\nold\nr.json\n");
   CHECK_CONTAINS(full.errors, "No space left");
 }
 
 TEST_CASE(
     "as root, nothing runs or loads from the current folder or from where another user can write") {
-  if (::geteuid() != 0) {
-    MESSAGE("skipped: needs root");
-    return;
-  }
+  if (::geteuid() != 0) skip("needs root");
   const TempDir dir;
   const std::string trap = formatted("echo $0 >> {}/ran", dir.path());
   for (const std::string& name :
-       words_of("nvcc gcc g++ cc as ld ptxas cicc python3 python dpkg-query modinfo"))
+       words_of("nvcc gcc g++ cc as ld ptxas cicc python3 python dpkg-query modinfo")) {
     dir.script("here/" + name, trap);
-  for (const std::string& name : words_of("site os sysconfig sitecustomize json"))
+  }
+  for (const std::string& name : words_of("site os sysconfig sitecustomize json")) {
     dir.file("here/" + name + ".py", formatted("open('{}/ran', 'a').write(__file__)", dir.path()));
-  for (const std::string& name : words_of("libcuda.so.1 libnvidia-ml.so.1 libnvrtc.so.13"))
+  }
+  for (const std::string& name : words_of("libcuda.so.1 libnvidia-ml.so.1 libnvrtc.so.13")) {
     dir.file("here/" + name, file_text(build_path("tests/fakes/driver/libcuda.so.1")));
+  }
   const std::string planted = dir.script("home/cuda/bin/nvcc", trap);
   ::chmod(path::parent(planted).c_str(), 0777);
 

@@ -24,6 +24,54 @@ TEST_CASE("wrong usage gets exit 2 and a hint, and no report") {
   }
 }
 
+TEST_CASE("only a parsed --format nagios changes the code for wrong usage") {
+  const TempDir dir;
+  dir.file("nagios", "");
+  for (const char* words :
+       {"explain nagios", "show nagios", "validate --config nagios --levl", "list nagios",
+        "explain -- --format=nagios", "explain --cause --format=nagios", "validate --format",
+        "validate --format npd --levl", "fleet run --via local -- --format nagios"}) {
+    const Outcome outcome = run_in_bash(formatted("cd {}; doctor {}", dir.path(), words), {});
+    CHECK_MESSAGE(outcome.code == 2, std::string(words));
+  }
+  for (const char* words :
+       {"validate --format nagios --levl", "validate --levl --format=nagios",
+        "validate --level none --format nagios", "validate --expect-gpus --format nagios",
+        "validate --format nagios --level", "validate --format nagios --config /none",
+        "validate --format nagios --rules /none", "validate --json --format nagios",
+        "validate --timeout 0 --format nagios", "--format nagios validate",
+        "valdate --format nagios"}) {
+    const Outcome outcome = run_doctor(words_of(words));
+    CHECK_MESSAGE(outcome.code == 3, std::string(words));
+    CHECK(!outcome.errors.empty());
+  }
+}
+
+TEST_CASE("a rules folder that can't be read is exit 2, and the option wins over the variable") {
+  const TempDir dir;
+  const std::string causes = dir.folder("good/causes");
+  const std::string good = path::parent(causes);
+  dir.file("good/causes/README", "not TOML");
+  dir.file("large/causes/a.toml", std::string(2U << 20, '#'));
+  REQUIRE(::mkfifo((dir.folder("pipe/causes") + "/a.toml").c_str(), 0644) == 0);
+  for (const auto& [folder, hint] : {std::pair{dir.path() + "/none", "no such folder"},
+                                     {causes, "has no causes/ folder"},
+                                     {causes + "/README", "not a folder"},
+                                     {dir.path() + "/large", "larger than the limit"},
+                                     {dir.path() + "/pipe", "not a regular file"}}) {
+    CHECK_CONTAINS(run_doctor({"list", "causes", "--rules", folder}).errors, hint);
+  }
+  const Variables missing{{"CUDA_DOCTOR_RULES", "/none"}};
+  for (const char* words : {"--quick", "env", "explain --cause no-gpu", "inspect x", "show x",
+                            "validate", "fleet summarize x", "list causes"}) {
+    const Outcome outcome = run_doctor(words_of(words), missing);
+    CHECK(outcome.code == 2);
+    CHECK_CONTAINS(outcome.errors, "/none (CUDA_DOCTOR_RULES)");
+  }
+  CHECK(run_doctor({"list", "causes", "--rules", good}, missing).code == 0);
+  CHECK(run_doctor({"list", "causes"}, {{"CUDA_DOCTOR_RULES", ""}}).code == 0);
+}
+
 TEST_CASE("selection, --need and --strict decide the exit code") {
   const Report one = checked({"--only", "driver.init"}, fake_gpu());
   CHECK(one.checks.size() == 1);
@@ -86,9 +134,7 @@ TEST_CASE("-o onto a stream adds the report alone, and loses nothing") {
   CHECK(file_text(input) == "kept");
 }
 
-TEST_CASE(
-    "an empty environment, a read-only home and bytes that are not UTF-8 give reports that fit the "
-    "schema") {
+TEST_CASE("reports fit the schema: no variables, a read-only home, bytes that are not UTF-8") {
   const TempDir dir;
   const std::string home = dir.folder("home");
   ::chmod(home.c_str(), 0555);
@@ -111,8 +157,7 @@ TEST_CASE(
   keep(run_doctor({"diff", "--json", files[0], files[1]}));
   CHECK(run_program({"/bin/ls", "-A", home}).output.empty());
   if (run_program({"/usr/bin/python3", "-c", "import jsonschema"}).code != 0) {
-    MESSAGE("skipped: needs python3-jsonschema");
-    return;
+    skip("needs python3-jsonschema");
   }
   for (const std::string& file : files) {
     const Outcome outcome = run_program({"/usr/bin/python3", "-m", "jsonschema", "-i", file,

@@ -14,7 +14,7 @@ std::string gpu_verdicts(const Report& report) {
   return join(verdicts, " ");
 }
 
-TEST_CASE("a sound node passes each level, and the passive one creates no context") {
+TEST_CASE("a healthy node passes each level, and the passive one creates no context") {
   CHECK(validate("--level passive", {{"FAKE_FAULT", "cuDevicePrimaryCtxRetain:crash"}})
             .report()
             .status == ReportStatus::healthy);
@@ -82,17 +82,27 @@ TEST_CASE("config and baseline") {
   };
   CHECK(with_config("[expect]\ngpus = 2").code == 1);
   CHECK(with_config("\xEF\xBB\xBF[thresholds]\r\nmemory_copy_gb_s = 3100\r\n").code == 1);
-  const Outcome waived =
-      with_config("[[waiver]]\ncheck = 'health.memory'\ngpu = '0000:3B:00.0'\nreason = 'on order'",
-                  {{"FAKE_ECC", "0"}});
-  CHECK(waived.code == 0);
-  CHECK_CONTAINS(all_text(waived.report().findings.at(0)), "waived: on order");
+  const auto waiver_for = [&](const std::string& gpu) {
+    const std::string text = "[[waiver]]\ncheck = 'health.memory'\nreason = 'on order'\ngpu = ";
+    return with_config(text + "'" + gpu + "'", {{"FAKE_ECC", "0"}});
+  };
+  for (const char* gpu : {"0000:3B:00.0", "00000000:3b:00.0", "0000:3b:00", "3b:00.0"}) {
+    const Outcome waived = waiver_for(gpu);
+    CHECK(waived.code == 0);
+    CHECK_CONTAINS(all_text(waived.report().findings.at(0)), "waived: on order");
+  }
+  CHECK(waiver_for("0000:3c:00.0").code == 1);
+  CHECK(waiver_for("99999999999999").code == 1);
   for (const auto& [text, hint] :
        {std::pair{"[expect]\ngpu = 8", "line 2: unknown key 'gpu'; did you mean gpus?"},
         {"[threshold]", "thresholds?"},
         {"[expect]\ngpus = 'eight'", "whole number"},
         {"[[waiver]]\ncheck = 'health.pcie'", "needs a reason"},
         {"[[waiver]]\ncheck = 'health.pci'\nreason = 'x'", "health.pcie?"},
+        {"[thresholds]\nmemory_tested_bytes = 1", "not a rate"},
+        {"\n[thresholds]\nshare_of_baseline = 90", "line 2: a share is at most 1"},
+        {"[thresholds]\ntensor_tflop_s = -1", "0 or more"},
+        {"[waiver]", "[[waiver]] tables"},
         {"[expect", "line 1"}}) {
     CHECK(with_config(text).code == 2);
     CHECK_CONTAINS(with_config(text).errors, hint);

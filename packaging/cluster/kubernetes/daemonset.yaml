@@ -1,4 +1,5 @@
-# Looks at every GPU node each five minutes. It sees the GPUs without reserving one, and creates no context.
+# Looks at every GPU node each five minutes.
+# It sees the GPUs without reserving one, and creates no context.
 apiVersion: apps/v1
 kind: DaemonSet
 metadata:
@@ -17,7 +18,10 @@ spec:
       containers:
         - name: validate
           image: cuda-doctor:0.1.0
-          command: [sh, -c, "while :; do cuda-doctor validate --level passive --json; sleep 300; done"]
+          command:
+            - sh
+            - -c
+            - "while :; do cuda-doctor validate --level passive --json; sleep 300; done"
           env:
             - {name: NVIDIA_VISIBLE_DEVICES, value: all}
             - {name: NVIDIA_DRIVER_CAPABILITIES, value: "compute,utility"}

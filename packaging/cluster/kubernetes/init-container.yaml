@@ -1,4 +1,5 @@
-# Keeps a workload from starting on a broken GPU. Both containers ask for the same number, and so get the same GPUs.
+# Keeps a workload from starting on a broken GPU.
+# Both containers ask for the same number, and so get the same GPUs.
 apiVersion: v1
 kind: Pod
 metadata:

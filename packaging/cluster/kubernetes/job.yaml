@@ -1,4 +1,5 @@
-# Tests one node for each completion. Set the image, the number of nodes, and the GPUs that a node has.
+# Tests one node for each completion.
+# Set the image, the number of nodes, and the GPUs that a node has.
 apiVersion: batch/v1
 kind: Job
 metadata:
@@ -24,7 +25,8 @@ spec:
       containers:
         - name: validate
           image: cuda-doctor:0.1.0
-          # A broken node must not fail the Job. The pause keeps a second pod off a node that has finished.
+          # A broken node must not fail the Job.
+          # The pause keeps a second pod off a node that has finished.
           command: [sh, -c, "cuda-doctor validate --level standard --json; sleep 60"]
           env:
             - name: NODE_NAME

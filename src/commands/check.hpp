@@ -1,0 +1,12 @@
+#pragma once
+
+#include "commands/command.hpp"
+
+/// What the commands that look at this machine share with `check`.
+namespace doctor::commands {
+
+OptionList machine_options(Options& options);
+/// Examines this machine on the options' terms, with progress on a terminal.
+Report examine_machine(const Options& options);
+
+}  // namespace doctor::commands

@@ -1,0 +1,187 @@
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "commands/fleet.hpp"
+#include "commands/output.hpp"
+#include "commands/validate.hpp"
+#include "fleet/launchers.hpp"
+#include "os/files.hpp"
+#include "os/lifetime.hpp"
+#include "os/streams.hpp"
+#include "os/system.hpp"
+#include "output/pasted_report.hpp"
+#include "output/report_json.hpp"
+#include "util/error.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
+#include "util/node_set.hpp"
+#include "util/path.hpp"
+
+namespace doctor::commands {
+namespace {
+
+using fleet::Via;
+
+struct FleetRunOptions {
+  fleet::Launch launch;
+  std::string nodes;
+  std::string remote;
+  std::string folder = "cuda-doctor-reports";
+  bool resume = false;
+  Strings for_validate;
+};
+
+void refuse_contradictions(const FleetRunOptions& own) {
+  const fleet::Launch& launch = own.launch;
+  const bool slurm_names_nodes = !launch.partition.empty() || !launch.reservation.empty();
+  if (launch.via != Via::slurm && (slurm_names_nodes || launch.broadcast)) {
+    throw InputError("--partition, --reservation and --broadcast go with --via slurm");
+  }
+  if (launch.via == Via::local && !own.nodes.empty()) {
+    throw InputError("--via local tests this machine alone, so it takes no --nodes");
+  }
+  if (launch.broadcast && !own.remote.empty()) {
+    throw InputError("--broadcast sends this very program, so it contradicts --remote");
+  }
+  // Not to test a whole cluster by mistake.
+  if (launch.via != Via::local && own.nodes.empty() && !slurm_names_nodes) {
+    throw InputError("name the nodes with --nodes, --partition or --reservation");
+  }
+}
+
+fleet::Launch launch_of(const Options& options, const FleetRunOptions& own) {
+  Strings words{"validate", "--json"};
+  if (options.level) append(words, {"--level", name_of(*options.level)});
+  if (!options.duration.empty()) append(words, {"--duration", options.duration});
+  append(words, own.for_validate);
+  // A mistake in the options for the nodes shows here, not on each of them.
+  Options on_node;
+  parse_command_line(words, all_commands(on_node), on_node);
+
+  fleet::Launch launch = own.launch;
+  launch.timeout = options.timeout();
+  if (!options.timeout_seconds) {
+    launch.timeout = time_for_validation(on_node) + std::chrono::minutes(1);
+  }
+  launch.command = {own.remote};
+  if (own.remote.empty()) launch.command = {os::real_files().real_path(os::own_executable())};
+  append(launch.command, words);
+
+  launch.nodes = expand_node_set(own.nodes);
+  if (launch.via == Via::local) launch.nodes = {os::system_info().host_name};
+  if (launch.nodes.empty()) launch.nodes = fleet::slurm_nodes(launch);
+  if (launch.nodes.empty()) throw InputError("Slurm lists no node there");
+  return launch;
+}
+
+/// The folder that gets a file for each node.
+struct ReportFolder {
+  std::string path;
+
+  std::string file_of(const std::string& node) const { return path::join(path, node + ".json"); }
+  bool holds(const std::string& node) const { return os::real_files().exists(file_of(node)); }
+
+  void create(const Strings& nodes) const {
+    std::error_code error;
+    std::filesystem::create_directories(path, error);
+    if (error) throw InputError(formatted("can't make {}: {}", path, error.message()));
+    os::replace_file(path::join(path, fleet::expected_nodes_file), fold_node_set(nodes) + "\n");
+  }
+
+  /// Saves the report in the node's output. Returns what to say if the summary finds none there.
+  std::string save(const std::string& node, const std::string& output, std::string reason) const {
+    try {
+      Report report = output::report_in(output);
+      report.host = node;
+      reason = "its report could not be saved in " + path;
+      os::replace_file(file_of(node), output::report_to_json(report));
+      return "its report can't be read";
+    } catch (const output::NewerSchemaError& error) {
+      return error.what();
+    } catch (const InputError&) {
+      return reason;
+    }
+  }
+};
+
+Report run_fleet(const Options& options, const FleetRunOptions& own) {
+  if (os::on_windows) {
+    throw InputError(
+        "fleet run needs Linux; fleet summarize reads the reports of 'validate' here too");
+  }
+  refuse_contradictions(own);
+  fleet::Launch launch = launch_of(options, own);
+  const Strings all_nodes = launch.nodes;
+  const ReportFolder folder{own.folder};
+  std::erase_if(launch.nodes, [&](const std::string& node) { return folder.holds(node); });
+  // An old report must neither be lost nor stand in for a node that has died since.
+  if (!own.resume && launch.nodes != all_nodes) {
+    throw InputError(folder.path +
+                     " holds reports of these nodes already: add --resume, or name another folder "
+                     "with --reports");
+  }
+  folder.create(all_nodes);
+
+  std::mutex mutex;
+  std::map<std::string, std::string> reasons;
+  launch.answered = [&](const std::string& node, const std::string& output,
+                        const std::string& reason) {
+    const std::string why_silent = folder.save(node, output, reason);
+    const std::scoped_lock lock(mutex);
+    reasons[node] = why_silent;
+    show_progress(options, formatted("{} of {} done; Ctrl-C keeps what has come", reasons.size(),
+                                     counted(launch.nodes.size(), "node")));
+  };
+  os::defer_interrupt();
+  if (!launch.nodes.empty()) fleet::run_on_nodes(launch);
+  show_progress(options, "");
+
+  Strings files;
+  for (const std::string& node : all_nodes) {
+    if (folder.holds(node)) files.push_back(folder.file_of(node));
+    reasons.emplace(node, "cancelled");
+  }
+  fleet::Collection collection = fleet::collect_reports(files);
+  collection.expected = all_nodes;
+  collection.silence_reasons = reasons;
+  return deliver_summary(std::move(collection), options);
+}
+
+}  // namespace
+
+Command fleet_run_command(Options& options) {
+  const auto own = std::make_shared<FleetRunOptions>();
+  fleet::Launch& launch = own->launch;
+  const OptionList list{
+      required({"--via", choice_of<Via>(&launch.via), "The engine that reaches the nodes"}),
+      {"-w,--nodes", &own->nodes, "A node set, such as gpu[001-128]", "SET"},
+      {"-p,--partition", &launch.partition, "The nodes of this Slurm partition", "NAME"},
+      {"--reservation", &launch.reservation, "The nodes of this Slurm reservation", "NAME"},
+      level_option(options),
+      {"--duration", &options.duration, "How long to burn", "TIME"},
+      {"--broadcast", &launch.broadcast, "Have Slurm copy this program to the nodes"},
+      {"--remote", &own->remote, "Where cuda-doctor is on the nodes; by default, where it is here",
+       "PATH", Completion::files},
+      {"--reports", &own->folder, "Save each node's report in this folder (cuda-doctor-reports)",
+       "DIR", Completion::files},
+      {"--resume", &own->resume, "Run only the nodes that have no report there"},
+      {"--fanout", Count{&launch.fanout, 256}, "How many nodes at once (64)", "N"},
+      {"--engine-option", &launch.engine_options,
+       "For srun or clush, as in --engine-option=--account=ops", "OPTION"},
+      {"--timeout", &options.timeout_seconds,
+       "How long to wait for one node; by default what suits the level", "SECONDS"},
+      {"validate-options", &own->for_validate, "After --: options for validate on each node",
+       "OPTION"}};
+  return in_fleet_group(
+      {.name = "run",
+       .description =
+           "Validate nodes through Slurm or ClusterShell; options after -- go to validate",
+       .options = list,
+       .run = [&options, own] { return run_fleet(options, *own); }},
+      options);
+}
+
+}  // namespace doctor::commands

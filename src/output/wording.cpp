@@ -1,0 +1,100 @@
+#include "output/wording.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "model/unknown_values.hpp"
+#include "util/format.hpp"
+#include "util/lists.hpp"
+
+namespace doctor::output {
+namespace {
+
+struct Answer {
+  std::string question;  ///< "Run CUDA programs"
+  std::string topic;     ///< "running"
+  CapabilityResult result;
+};
+
+std::vector<Answer> answers_of(const Report& report) {
+  auto left = report.capabilities;
+  std::erase_if(left, [](const auto& each) {
+    return !each.second.needed && each.second.works == Works::unknown;
+  });
+  std::vector<Answer> answers;
+  const auto take = [&](const char* name, const char* question, const char* topic) {
+    if (const auto entry = left.extract(name)) answers.push_back({question, topic, entry.mapped()});
+  };
+  take("run", "Run CUDA programs", "running");
+  take("build", answers.empty() ? "Build CUDA programs" : "Build them", "building");
+  take("python", "Python", "Python");
+  // A newer release may know more.
+  for (const auto& [name, result] : left) answers.push_back({name, name, result});
+  return answers;
+}
+
+std::string noun_for(Severity severity) {
+  if (severity == Severity::error) return "problem";
+  if (is_known(severity)) return name_of(severity);
+  return formatted("\"{}\" finding", severity);
+}
+
+}  // namespace
+
+std::string capability_line(const Report& report) {
+  if (report.gpus) return formatted("Node {}: {}.", report.host, report.status);
+  Strings parts;
+  for (const Answer& answer : answers_of(report)) {
+    parts.push_back(formatted("{}: {}.", answer.question, answer.result.works));
+  }
+  return join(parts, "  ");
+}
+
+std::string basis_line(const Report& report) {
+  Strings topics;
+  for (const Answer& answer : answers_of(report)) {
+    const CapabilityResult& result = answer.result;
+    if (result.works == Works::yes && result.basis == Basis::inspected) {
+      topics.push_back(answer.topic);
+    }
+  }
+  if (report.gpus || topics.empty()) return {};
+  return formatted("The \"yes\" for {} is from inspection only, not a test.", join(topics, ", "));
+}
+
+std::string tally(const Report& report) {
+  Strings parts;
+  if (report.status == ReportStatus::incomplete) parts.emplace_back("No verdict");
+  if (!is_known(report.status)) parts.push_back(formatted("Status \"{}\"", report.status));
+  std::map<Severity, std::size_t> counts;
+  for (const Finding& finding : report.findings) ++counts[finding.severity];
+  for (const auto& [severity, count] : counts) parts.push_back(counted(count, noun_for(severity)));
+  if (parts.empty()) return "No problems";
+  return join(parts, ", ");
+}
+
+std::string summary_of(const Finding& finding) {
+  if (finding.confidence == Confidence::confirmed) return finding.summary;
+  return formatted("{} ({})", finding.summary, finding.confidence);
+}
+
+std::string fix_heading(const Fix& fix, bool first, bool live) {
+  std::string word = first ? "Fix" : "Or";
+  if (!fix.proof.empty()) {
+    return formatted("{} (tried{}: {})", word, live ? " just now" : "", fix.proof);
+  }
+  if (!fix.needs_root) return word;
+  const auto uses_sudo = [](const std::string& command) { return command.starts_with("sudo "); };
+  if (std::ranges::none_of(fix.commands, uses_sudo)) return word + " (needs admin rights)";
+  return word + " (needs root; if you have no sudo, send this to your admin)";
+}
+
+Strings remarks_of(const Report& report) {
+  Strings remarks = report.remarks.value_or(Strings{});
+  for (const std::string& value : unknown_values(report)) {
+    remarks.push_back("Not known to this release: " + value);
+  }
+  return remarks;
+}
+
+}  // namespace doctor::output
