@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "engine/watched_files.hpp"
+#include "probes/evidence.hpp"
 #include "util/format.hpp"
 
 namespace doctor::engine {
@@ -71,19 +72,21 @@ Facts::Slot observe(SchedulerState& state, const Probe& probe) {
   Milliseconds waited{0};
   const auto waiter = [&](FactId id, Milliseconds patience) {
     const auto start = Clock::now();
-    Facts known = state.wait_for(FactMask().set(id),
-                                 start + std::min(patience, state.context.deadline.left()));
+    const auto until = start + std::min(patience, state.context.deadline.left());
+    Facts known = state.wait_for(FactMask().set(id), until);
     waited += Milliseconds(ms_since(start));
     return known;
   };
   const auto start = Clock::now();
   try {
     const probes::Context& shared = state.context;
-    Facts::Slot slot = probe.run(
-        {state.files, shared.environment, shared.deadline, shared.earlier, shared.workers}, inputs,
-        waiter);
+    const probes::Context own{state.files, shared.environment, shared.deadline, shared.earlier,
+                              shared.workers};
+    Facts::Slot slot = probe.run(own, inputs, waiter);
     slot.duration_ms = ms_since(start) - waited.count();
     return slot;
+  } catch (const probes::CannotLook& error) {
+    return {nullptr, {error.reason, error.what()}};
   } catch (const std::exception& error) {
     return failed_probe(probe.fact, error);
   }
@@ -91,14 +94,15 @@ Facts::Slot observe(SchedulerState& state, const Probe& probe) {
 
 FactMask with_prerequisites(std::span<const Probe> probes, FactMask wanted, const Facts& known) {
   FactMask to_probe;
-  for (FactMask last = ~to_probe; last != to_probe;) {
-    last = to_probe;
+  FactMask before;
+  do {
+    before = to_probe;
     for (const Probe& probe : probes) {
       if (!wanted[probe.fact] || known.slot(probe.fact).requested()) continue;
       to_probe.set(probe.fact);
       wanted |= probe.inputs.all();
     }
-  }
+  } while (to_probe != before);
   return to_probe;
 }
 

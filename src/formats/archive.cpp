@@ -1,5 +1,7 @@
 #include "formats/archive.hpp"
 
+#include <algorithm>
+
 #include "formats/bytes.hpp"
 #include "util/text.hpp"
 
@@ -13,8 +15,9 @@ void each_archive_member(std::string_view bytes,
   for (Bytes rest = Bytes(bytes, "static library").from(8); rest.size() > 0;) {
     const std::string_view header = rest.slice(0, header_size).view();
     const auto size = leading_number(header.substr(48, 10));
-    if (!header.ends_with("`\n") || !size || *size < 0)
+    if (!header.ends_with("`\n") || !size || *size < 0) {
       rest.fail("is damaged: a member has no valid header");
+    }
     const auto length = static_cast<std::uint64_t>(*size);
     const std::string_view member = rest.slice(header_size, length).view();
     if (!starts_with_any(header, {"/ ", "// ", "/SYM64/"})) visit(member);

@@ -11,9 +11,9 @@ namespace {
 constexpr std::size_t ptx_header_room = 8192;
 
 std::string variant_after_number(std::string_view number) {
-  const std::string_view rest =
-      number.substr(std::min(number.find_first_not_of("0123456789"), number.size()));
-  return starts_with_any(rest, {"a", "f"}) ? std::string(1, rest[0]) : "";
+  const std::string_view rest = trim(number, "0123456789");
+  if (!starts_with_any(rest, {"a", "f"})) return {};
+  return {rest[0]};
 }
 
 std::optional<CodeTarget> ptx_target(std::string_view start) {
@@ -22,8 +22,9 @@ std::optional<CodeTarget> ptx_target(std::string_view start) {
     const std::string_view line = trim(before(whole_line, "//"));
     if (line.starts_with(".version")) isa = Version::parse(after(line, ".version"));
     const auto sm = leading_int(after(line, "sm_"));
-    if (isa && sm && line.starts_with(".target"))
+    if (isa && sm && line.starts_with(".target")) {
       return CodeTarget{true, *sm, variant_after_number(after(line, "sm_")), *isa};
+    }
   }
   return std::nullopt;
 }
@@ -32,27 +33,22 @@ std::optional<CodeTarget> ptx_target(std::string_view start) {
 CodeTarget cubin_target(const Elf& elf, Bytes file) {
   constexpr std::uint64_t old_flag_arch_specific = 0x800;
   const std::uint64_t flags = file.u32(elf.kind().bits == 64 ? 48 : 36);
-  if (file.u8(8) < 8)
-    return {.sm = static_cast<int>(flags & 0xFFU),
-            .variant = (flags & old_flag_arch_specific) != 0 ? "a" : ""};
-  CodeTarget target{.sm = static_cast<int>((flags >> 8) & 0xFFU)};
+  if (file.u8(8) < 8) {
+    CodeTarget target{.sm = static_cast<int>(flags & 0xFFU)};
+    if ((flags & old_flag_arch_specific) != 0) target.variant = "a";
+    return target;
+  }
   // Only the note of ptxas's options tells the variants apart.
-  const auto* note = first_where(
-      elf.sections(), [](const ElfSection& section) { return section.name == ".note.nv.tkinfo"; });
-  if (note != nullptr)
-    target.variant = variant_after_number(after(elf.contents(*note), "-arch sm_"));
-  return target;
+  const std::string_view note = elf.contents(".note.nv.tkinfo");
+  return {.sm = static_cast<int>((flags >> 8) & 0xFFU),
+          .variant = variant_after_number(after(note, "-arch sm_"))};
 }
 
 void tally_elf(const Elf& elf, const Peek& peek, CodeTally& tally) {
   // After a device link, the relocatable code is still there beside the code that runs.
-  const bool linked = std::ranges::any_of(elf.sections(), [](const ElfSection& section) {
-    return section.name == ".nv_fatbin" && section.size > 0;
-  });
-  const auto* section = first_where(elf.sections(), [&](const ElfSection& s) {
-    return s.name == (linked ? ".nv_fatbin" : "__nv_relfatbin");
-  });
-  if (section != nullptr) tally_fatbins(elf.contents(*section), peek, tally);
+  std::string_view fatbins = elf.contents(".nv_fatbin");
+  if (fatbins.empty()) fatbins = elf.contents("__nv_relfatbin");
+  tally_fatbins(fatbins, peek, tally);
 }
 
 // The bytes of a file's only fatbin, where that holds one small cubin, as nvcc's link step adds.
@@ -60,10 +56,9 @@ void tally_elf(const Elf& elf, const Peek& peek, CodeTally& tally) {
 std::string_view lone_small_fatbin(const Elf& elf, const GpuCode& code) {
   constexpr std::uint64_t largest_placeholder = 4096;
   if (code.size() != 1 || code[0].count != 1 || code[0].targets.size() != 1) return {};
-  const auto* section =
-      first_where(elf.sections(), [](const ElfSection& each) { return each.name == ".nv_fatbin"; });
-  return section != nullptr && section->size < largest_placeholder ? elf.contents(*section)
-                                                                   : std::string_view();
+  const std::string_view fatbin = elf.contents(".nv_fatbin");
+  if (fatbin.size() >= largest_placeholder) return {};
+  return fatbin;
 }
 
 // Only an uncompressed cubin shows its sections' names.
@@ -74,9 +69,7 @@ bool shows_no_kernel(std::string_view fatbin) {
 GpuCode code_among_data(const Elf& elf, const Peek& peek) {
   CodeTally tally;
   for (const std::string_view name : {".rodata", ".data", ".lrodata", ".ldata"}) {
-    const auto* section =
-        first_where(elf.sections(), [&](const ElfSection& each) { return each.name == name; });
-    if (section != nullptr) tally_scattered_fatbins(elf.contents(*section), peek, tally);
+    tally_scattered_fatbins(elf.contents(name), peek, tally);
   }
   return tally.code();
 }
@@ -91,19 +84,22 @@ Binary read_elf(std::string_view bytes, const Peek& peek, CodeTally& tally) {
   }
   if (elf.sections().empty()) file.fail("has no section table, so its GPU code can't be found");
   tally_elf(elf, peek, tally);
-  const std::string_view lone = lone_small_fatbin(elf, tally.code());
-  const GpuCode self_loaded = lone.empty() ? GpuCode{} : code_among_data(elf, peek);
-  const bool object = file.u16(16) == 1;
-  const bool program =
-      std::ranges::any_of(elf.sections(),
-                          [](const ElfSection& section) { return section.name == ".interp"; }) ||
-      file.u16(16) == 2;
-  return {.format = object ? "object" : (program ? "program" : "shared library"),
-          .kind = elf.kind(),
-          .code_is_placeholder = shows_no_kernel(lone),
-          .self_loaded_code = self_loaded,
-          .needs = elf.linkage().needed,
-          .loadable = !object};
+  constexpr std::uint64_t type_object = 1;
+  constexpr std::uint64_t type_program = 2;
+  const std::uint64_t type = file.u16(16);
+  Binary binary{
+      .format = "shared library",
+      .kind = elf.kind(),
+      .needs = elf.linkage().needed,
+      .loadable = type != type_object,
+  };
+  if (type == type_program || !elf.contents(".interp").empty()) binary.format = "program";
+  if (type == type_object) binary.format = "object";
+  if (const std::string_view lone = lone_small_fatbin(elf, tally.code()); !lone.empty()) {
+    binary.code_is_placeholder = shows_no_kernel(lone);
+    binary.self_loaded_code = code_among_data(elf, peek);
+  }
+  return binary;
 }
 
 Binary read_pe(std::string_view bytes, const Peek& peek, CodeTally& tally) {
@@ -120,9 +116,10 @@ Binary read_pe(std::string_view bytes, const Peek& peek, CodeTally& tally) {
 Binary read_static_library(std::string_view bytes, const Peek& peek, CodeTally& tally) {
   Binary library{"static library"};
   each_archive_member(bytes, [&](std::string_view member) {
-    if (starts_with_any(member, {"\x64\x86", "\x4c\x01"}))
+    if (starts_with_any(member, {"\x64\x86", "\x4c\x01"})) {
       throw FormatError(
           "it is a Windows static library; inspect the DLL or program that is built from it");
+    }
     if (!member.starts_with("\177ELF")) return;
     const Elf elf(member);
     library.kind = elf.kind();
@@ -144,23 +141,24 @@ Binary read_any(std::string_view bytes, const Peek& peek, CodeTally& tally) {
     return {"PTX"};
   }
   if (bytes.empty()) throw FormatError("it is empty");
-  if (bytes.starts_with("#!"))
+  if (bytes.starts_with("#!")) {
     throw FormatError("it is a script; inspect the program or library that it starts");
-  if (bytes.starts_with("!<thin>"))
+  }
+  if (bytes.starts_with("!<thin>")) {
     throw FormatError("it is a thin archive; inspect the objects that it names");
-  if (starts_with_any(bytes, {"\xCF\xFA\xED\xFE", "\xCA\xFE\xBA\xBE"}))
+  }
+  if (starts_with_any(bytes, {"\xCF\xFA\xED\xFE", "\xCA\xFE\xBA\xBE"})) {
     throw FormatError("it is a macOS binary, and CUDA ended there with 10.2");
+  }
   throw FormatError("it is not a program, library, object, cubin, PTX file, fatbin or wheel");
 }
 
 }  // namespace
 
 bool looks_like_binary(std::string_view start) {
-  const bool windows =
-      start.starts_with("MZ") && contains(start.substr(0, 1024), std::string_view("PE\0\0", 4));
-  return start.starts_with("\177ELF") || windows || is_static_library(start) ||
-         starts_with_fatbin(start) ||
-         (starts_with_any(trim(start), {"//", ".version"}) && ptx_target(start));
+  if (start.starts_with("MZ")) return contains(start.substr(0, 1024), {"PE\0\0", 4});
+  if (starts_with_any(trim(start), {"//", ".version"})) return ptx_target(start).has_value();
+  return start.starts_with("\177ELF") || is_static_library(start) || starts_with_fatbin(start);
 }
 
 Binary read_binary(std::string_view bytes, const Peek& peek) {

@@ -14,10 +14,10 @@ struct Binary {
   std::string format;
   BinaryKind kind;
   GpuCode code;
-  bool code_is_placeholder =
-      false;  ///< `code` is just the cubin without kernels that nvcc's link step adds.
-  GpuCode
-      self_loaded_code;  ///< Among its data, looked for behind a placeholder. cuFFT is built so.
+  /// `code` is just the cubin without kernels that nvcc's link step adds.
+  bool code_is_placeholder = false;
+  /// Among its data, looked for behind a placeholder. cuFFT is built so.
+  GpuCode self_loaded_code;
   Strings needs;
   bool loadable = false;  ///< Whether glibc's loader resolves its needs.
 };

@@ -23,18 +23,19 @@ class Bytes {
   std::uint64_t size() const { return data_.size(); }
 
   Bytes slice(std::uint64_t offset, std::uint64_t length) const {
-    if (offset > size() || length > size() - offset)
+    if (offset > size() || length > size() - offset) {
       fail("is truncated or damaged: a part lies past its end");
-    return {data_.substr(static_cast<std::size_t>(offset), static_cast<std::size_t>(length)),
-            format_};
+    }
+    return {data_.substr(offset, length), format_};
   }
   Bytes from(std::uint64_t offset) const { return slice(offset, size() - offset); }
 
   std::uint64_t number(std::uint64_t offset, std::uint64_t width) const {
     const std::string_view field = slice(offset, width).view();
     std::uint64_t value = 0;
-    for (std::size_t i = field.size(); i-- > 0;)
+    for (std::size_t i = field.size(); i-- > 0;) {
       value = (value << 8) | static_cast<unsigned char>(field[i]);
+    }
     return value;
   }
   std::uint64_t u8(std::uint64_t offset) const { return number(offset, 1); }

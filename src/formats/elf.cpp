@@ -21,6 +21,14 @@ constexpr std::uint64_t tag_runpath = 29;
 constexpr std::size_t most_linkage_entries = 4096;
 constexpr std::size_t longest_search_path = 65536;
 
+struct SymbolLayout {
+  std::uint64_t entry_size;
+  std::uint64_t info;
+  std::uint64_t section;
+};
+constexpr SymbolLayout symbols_32{16, 12, 14};
+constexpr SymbolLayout symbols_64{24, 4, 6};
+
 std::string cpu_name(unsigned machine) {
   switch (machine) {
     case 3: return "x86";
@@ -38,12 +46,12 @@ std::string cpu_name(unsigned machine) {
 }  // namespace
 
 BinaryKind elf_kind(std::string_view header) {
-  if (header.size() < 20 || !header.starts_with("\177ELF") || (header[4] != 1 && header[4] != 2))
-    return {};
+  if (header.size() < 20 || !starts_with_any(header, {"\177ELF\1", "\177ELF\2"})) return {};
+  unsigned low = static_cast<unsigned char>(header[18]);
+  unsigned high = static_cast<unsigned char>(header[19]);
   const bool big_endian = header[5] == 2;
-  const unsigned low = static_cast<unsigned char>(header[big_endian ? 19 : 18]);
-  const unsigned high = static_cast<unsigned char>(header[big_endian ? 18 : 19]);
-  return {header[4] == 2 ? 64 : 32, cpu_name(high << 8 | low)};
+  if (big_endian) std::swap(low, high);
+  return {32 * header[4], cpu_name(high << 8 | low)};
 }
 
 Elf::Elf(std::string_view bytes) : file_(bytes, "ELF file"), kind_(elf_kind(bytes)) {
@@ -63,8 +71,9 @@ void Elf::read_sections() {
   std::uint64_t names_index = file_.u16(38 + 3 * w);
   if (count == 0) count = first.number(8 + 3 * w, w);
   if (names_index == 0xffff) names_index = first.u32(8 + 4 * w);
-  if (count > file_.size() / entry_size || names_index >= count)
+  if (count > file_.size() / entry_size || names_index >= count) {
     file_.fail("is truncated or damaged: bad section table");
+  }
 
   const Bytes entries = file_.slice(table, count * entry_size);
   const Bytes names_entry = entries.from(names_index * entry_size);
@@ -79,8 +88,14 @@ void Elf::read_sections() {
 }
 
 std::string_view Elf::contents(const ElfSection& section) const {
-  return section.type == section_no_bits ? std::string_view()
-                                         : file_.slice(section.offset, section.size).view();
+  if (section.type == section_no_bits) return {};
+  return file_.slice(section.offset, section.size).view();
+}
+
+std::string_view Elf::contents(std::string_view name) const {
+  const auto section = std::ranges::find(sections_, name, &ElfSection::name);
+  if (section == sections_.end()) return {};
+  return contents(*section);
 }
 
 std::string_view Elf::bytes_at(std::uint64_t address, std::uint64_t size) const {
@@ -88,8 +103,8 @@ std::string_view Elf::bytes_at(std::uint64_t address, std::uint64_t size) const 
     return candidate.address != 0 && address >= candidate.address &&
            address - candidate.address < candidate.size;
   });
-  return section != nullptr ? section_bytes(*section).slice(address - section->address, size).view()
-                            : "";
+  if (section == nullptr) return {};
+  return section_bytes(*section).slice(address - section->address, size).view();
 }
 
 const ElfSection* Elf::section_of_type(std::uint64_t type) const {
@@ -97,9 +112,20 @@ const ElfSection* Elf::section_of_type(std::uint64_t type) const {
 }
 
 Bytes Elf::strings_of(const ElfSection& section) const {
-  if (section.link >= sections_.size())
+  if (section.link >= sections_.size()) {
     file_.fail("is damaged: a section names a string table that is not there");
-  return section_bytes(sections_[static_cast<std::size_t>(section.link)]);
+  }
+  return section_bytes(sections_[section.link]);
+}
+
+void Elf::refuse_past_limit(std::size_t entries) const {
+  if (entries >= most_linkage_entries) file_.fail("is damaged: its linkage has too many entries");
+}
+
+Strings Elf::search_path(Bytes strings, std::uint64_t offset) const {
+  const std::string_view text = strings.c_string(offset, longest_search_path);
+  if (text.size() == longest_search_path) file_.fail("is damaged: its search path has no end");
+  return split(text, ':');
 }
 
 ElfLinkage Elf::linkage() const {
@@ -108,17 +134,15 @@ ElfLinkage Elf::linkage() const {
   if (dynamic == nullptr) return linkage;
   const Bytes entries = section_bytes(*dynamic);
   const Bytes strings = strings_of(*dynamic);
-  const std::uint64_t count =
-      std::min<std::uint64_t>(entries.size() / (2 * word()), most_linkage_entries);
-  for (std::uint64_t index = 0; index < count; ++index) {
+  for (std::uint64_t index = 0; index < entries.size() / (2 * word()); ++index) {
     const std::uint64_t tag = entries.number(2 * index * word(), word());
     const std::uint64_t value = entries.number((2 * index + 1) * word(), word());
     if (tag == 0) break;
+    refuse_past_limit(index);
     if (tag == tag_needed) linkage.needed.emplace_back(strings.c_string(value));
     if (tag == tag_soname) linkage.soname = strings.c_string(value);
-    if (tag == tag_rpath) linkage.rpath = split(strings.c_string(value, longest_search_path), ':');
-    if (tag == tag_runpath)
-      linkage.runpath = split(strings.c_string(value, longest_search_path), ':');
+    if (tag == tag_rpath) linkage.rpath = search_path(strings, value);
+    if (tag == tag_runpath) linkage.runpath = search_path(strings, value);
   }
   read_versions(linkage);
   return linkage;
@@ -126,8 +150,11 @@ ElfLinkage Elf::linkage() const {
 
 void Elf::read_versions(ElfLinkage& linkage) const {
   // Each list is a chain of records that give the distance to the next.
-  const auto each_record = [](Bytes record, std::uint64_t next_field, const auto& visit) {
-    while (visit(record) < most_linkage_entries && record.u32(next_field) != 0) {
+  const auto each_record = [&](Bytes record, std::uint64_t next_field, const auto& visit) {
+    while (true) {
+      visit(record);
+      refuse_past_limit(linkage.defined_versions.size() + linkage.needed_versions.size());
+      if (record.u32(next_field) == 0) return;
       record = record.from(record.u32(next_field));
     }
   };
@@ -135,7 +162,6 @@ void Elf::read_versions(ElfLinkage& linkage) const {
     const Bytes strings = strings_of(*section);
     each_record(section_bytes(*section), 16, [&](Bytes definition) {
       linkage.defined_versions.emplace_back(strings.c_string(definition.u32(definition.u32(12))));
-      return linkage.defined_versions.size();
     });
   }
   if (const ElfSection* section = section_of_type(section_version_needs)) {
@@ -145,9 +171,7 @@ void Elf::read_versions(ElfLinkage& linkage) const {
         linkage.needed_versions.push_back({std::string(strings.c_string(library.u32(4))),
                                            std::string(strings.c_string(need.u32(8))), need.u16(6),
                                            (need.u16(4) & 2U) != 0});
-        return linkage.needed_versions.size();
       });
-      return linkage.needed_versions.size();
     });
   }
 }
@@ -156,23 +180,26 @@ void Elf::each_dynamic_symbol(SymbolKind kind,
                               const std::function<void(const ElfSymbol&)>& visit) const {
   const ElfSection* table = section_of_type(section_dynamic_symbols);
   if (table == nullptr) return;
-  const ElfSection* version_table = section_of_type(section_symbol_versions);
-  const Bytes versions =
-      version_table != nullptr ? section_bytes(*version_table) : Bytes({}, "ELF file");
+  Bytes versions({}, "ELF file");
+  if (const auto* section = section_of_type(section_symbol_versions)) {
+    versions = section_bytes(*section);
+  }
   const Bytes entries = section_bytes(*table);
   const Bytes strings = strings_of(*table);
-  const bool wide = kind_.bits == 64;
-  const std::uint64_t entry_size = wide ? 24 : 16;
-  for (std::uint64_t index = 1; index < entries.size() / entry_size; ++index) {
-    const char* section_index = entries.view().data() + index * entry_size + (wide ? 6 : 14);
-    if ((section_index[0] != 0 || section_index[1] != 0) != (kind == SymbolKind::defined)) continue;
-    const Bytes entry = entries.slice(index * entry_size, entry_size);
-    visit({.name = strings.c_string(entry.u32(0)),
-           .weak = entry.u8(wide ? 4 : 12) >> 4 == 2,
-           .address = entry.number(wide ? 8 : 4, word()),
-           .size = entry.number(wide ? 16 : 8, word()),
-           .version_index =
-               2 * index + 2 <= versions.size() ? versions.u16(2 * index) & 0x7fffU : 0});
+  const SymbolLayout layout = kind_.bits == 64 ? symbols_64 : symbols_32;
+  for (std::uint64_t index = 1; index < entries.size() / layout.entry_size; ++index) {
+    const char* section = entries.view().data() + index * layout.entry_size + layout.section;
+    const bool defined = section[0] != 0 || section[1] != 0;
+    if (defined != (kind == SymbolKind::defined)) continue;
+    const Bytes entry = entries.slice(index * layout.entry_size, layout.entry_size);
+    ElfSymbol symbol{
+        .name = strings.c_string(entry.u32(0)),
+        .weak = entry.u8(layout.info) >> 4 == 2,
+        .address = entry.number(word(), word()),
+        .size = entry.number(2 * word(), word()),
+    };
+    if (2 * index + 2 <= versions.size()) symbol.version_index = versions.u16(2 * index) & 0x7fffU;
+    visit(symbol);
   }
 }
 

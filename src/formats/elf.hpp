@@ -59,6 +59,8 @@ class Elf {
   const BinaryKind& kind() const { return kind_; }
   const std::vector<ElfSection>& sections() const { return sections_; }
   std::string_view contents(const ElfSection& section) const;
+  /// Of the first section of that name. Empty where there is none.
+  std::string_view contents(std::string_view name) const;
   /// The file's bytes at an address of the loaded image.
   std::string_view bytes_at(std::uint64_t address, std::uint64_t size) const;
 
@@ -72,6 +74,8 @@ class Elf {
   std::uint64_t word() const { return kind_.bits == 64 ? 8 : 4; }
   const ElfSection* section_of_type(std::uint64_t type) const;
   Bytes section_bytes(const ElfSection& section) const { return {contents(section), "ELF file"}; }
+  void refuse_past_limit(std::size_t entries) const;
+  Strings search_path(Bytes strings, std::uint64_t offset) const;
   Bytes strings_of(const ElfSection& section) const;
   void read_sections();
   void read_versions(ElfLinkage& linkage) const;

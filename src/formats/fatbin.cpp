@@ -18,6 +18,14 @@ constexpr std::uint64_t flag_family_specific = 0x200000;
 constexpr std::size_t most_entries_in_a_fatbin = 1024;
 constexpr std::size_t most_distinct_fatbins = 1024;
 
+CodeTarget target_of(Bytes header) {
+  CodeTarget target{.ptx = header.u16(0) == kind_ptx, .sm = static_cast<int>(header.u32(28))};
+  if ((header.u64(40) & flag_family_specific) != 0) target.variant = "f";
+  if ((header.u64(40) & flag_arch_specific) != 0) target.variant = "a";
+  if (target.ptx) target.isa = {static_cast<int>(header.u16(26)), static_cast<int>(header.u16(24))};
+  return target;
+}
+
 std::vector<CodeTarget> read_entries(Bytes entries, const Peek& peek) {
   std::vector<CodeTarget> targets;
   while (entries.size() > 0) {
@@ -27,17 +35,8 @@ std::vector<CodeTarget> read_entries(Bytes entries, const Peek& peek) {
         header.u32(28) > 9999) {
       header.fail("is damaged: an entry has an impossible header");
     }
-    const bool ptx = header.u16(0) == kind_ptx;
-    if (ptx || header.u16(0) == kind_cubin) {
-      const std::uint64_t flags = header.u64(40);
-      targets.push_back(
-          {.ptx = ptx,
-           .sm = static_cast<int>(header.u32(28)),
-           .variant = (flags & flag_arch_specific) != 0
-                          ? "a"
-                          : ((flags & flag_family_specific) != 0 ? "f" : ""),
-           .isa = ptx ? Version{static_cast<int>(header.u16(26)), static_cast<int>(header.u16(24))}
-                      : Version{}});
+    if (header.u16(0) == kind_ptx || header.u16(0) == kind_cubin) {
+      targets.push_back(target_of(header));
     }
     entries = entries.from(header.u32(4)).from(header.u64(8));
   }
@@ -48,10 +47,11 @@ std::vector<CodeTarget> read_entries(Bytes entries, const Peek& peek) {
 
 void CodeTally::add(std::vector<CodeTarget> fatbin, int count) {
   if (fatbin.empty()) return;
-  std::sort(fatbin.begin(), fatbin.end());
+  std::ranges::sort(fatbin);
   counts_[std::move(fatbin)] += count;
-  if (counts_.size() > most_distinct_fatbins)
+  if (counts_.size() > most_distinct_fatbins) {
     throw FormatError("its fatbins have more combinations of targets than any real build");
+  }
 }
 
 GpuCode CodeTally::code() const {
@@ -86,7 +86,7 @@ void tally_scattered_fatbins(std::string_view bytes, const Peek& peek, CodeTally
   // Each header that only seems to be one costs a walk through its entries.
   constexpr int most_false_starts = 100;
   int false_starts = 0;
-  while (bytes.size() >= container_header_size && false_starts < most_false_starts) {
+  while (bytes.size() >= container_header_size) {
     const std::string copy = peek(bytes.substr(0, window));
     const auto at = copy.find(start);
     if (at == std::string::npos) {
@@ -99,10 +99,12 @@ void tally_scattered_fatbins(std::string_view bytes, const Peek& peek, CodeTally
       const Bytes entries =
           Bytes(bytes, "fatbin").slice(container_header_size, Bytes(header, "fatbin").u64(8));
       tally.add(read_entries(entries, peek));
-      bytes.remove_prefix(static_cast<std::size_t>(container_header_size + entries.size()));
+      bytes.remove_prefix(container_header_size + entries.size());
     } catch (const FormatError&) {
       bytes.remove_prefix(1);
-      ++false_starts;
+      if (++false_starts > most_false_starts) {
+        throw FormatError("its data holds too many damaged fatbins");
+      }
     }
   }
 }

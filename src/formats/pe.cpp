@@ -6,12 +6,22 @@
 namespace doctor::formats {
 namespace {
 
+const char* pe_cpu_name(std::uint64_t machine) {
+  switch (machine) {
+    case 0x8664: return "x86_64";
+    case 0x14c: return "x86";
+    case 0xaa64: return "aarch64";
+    default: return "unknown CPU";
+  }
+}
+
 Bytes at_address(const Pe& pe, std::uint64_t address) {
   const auto* section = first_where(pe.sections, [&](const PeSection& s) {
     return address >= s.address && address - s.address < s.bytes.size();
   });
-  if (section == nullptr)
+  if (section == nullptr) {
     throw FormatError("the PE file is damaged: its imports lie outside its sections");
+  }
   return Bytes(section->bytes, "PE file").from(address - section->address);
 }
 
@@ -20,15 +30,12 @@ Bytes at_address(const Pe& pe, std::uint64_t address) {
 BinaryKind pe_kind(std::string_view start) {
   using namespace std::string_view_literals;
   const Bytes file(start, "PE file");
-  if (!start.starts_with("MZ") || file.size() < 0x40 || file.u32(0x3c) + 26 > file.size())
+  if (!start.starts_with("MZ") || file.size() < 0x40 || file.u32(0x3c) + 26 > file.size()) {
     return {};
+  }
   const Bytes header = file.from(file.u32(0x3c));
   if (!header.view().starts_with("PE\0\0"sv)) return {};
-  const std::uint64_t machine = header.u16(4);
-  return {header.u16(24) == 0x20b ? 64 : 32,
-          machine == 0x8664
-              ? "x86_64"
-              : (machine == 0x14c ? "x86" : (machine == 0xaa64 ? "aarch64" : "unknown CPU"))};
+  return {header.u16(24) == 0x20b ? 64 : 32, pe_cpu_name(header.u16(4))};
 }
 
 Pe parse_pe(std::string_view bytes) {
@@ -39,8 +46,9 @@ Pe parse_pe(std::string_view bytes) {
   const Bytes file(bytes, "PE file");
   const Bytes header = file.from(file.u32(0x3c));
   Pe pe{.kind = pe_kind(bytes), .is_dll = (header.u16(22) & 0x2000U) != 0};
-  if (!pe.kind.known() || header.u16(6) > most_sections)
+  if (!pe.kind.known() || header.u16(6) > most_sections) {
     file.fail("is damaged: it has no valid header");
+  }
   const Bytes optional = header.slice(24, header.u16(20));
 
   for (std::uint64_t index = 0; index < header.u16(6); ++index) {
@@ -54,9 +62,9 @@ Pe parse_pe(std::string_view bytes) {
   }
   const std::uint64_t directories = pe.kind.bits == 64 ? 112 : 96;
   if (optional.u32(directories - 4) < 2 || optional.u32(directories + 8) == 0) return pe;
-  for (Bytes entry = at_address(pe, optional.u32(directories + 8));
-       entry.u32(12) != 0 && pe.imports.size() < most_imports;
-       entry = entry.from(import_entry_size)) {
+  Bytes entry = at_address(pe, optional.u32(directories + 8));
+  for (; entry.u32(12) != 0; entry = entry.from(import_entry_size)) {
+    if (pe.imports.size() == most_imports) file.fail("is damaged: it has too many imports");
     pe.imports.emplace_back(at_address(pe, entry.u32(12)).c_string(0, 260));
   }
   return pe;

@@ -11,10 +11,10 @@ std::optional<int> newest_allowed(std::string_view header, std::string_view macr
     if (!line.starts_with("#if") || contains_any(line, {"GRCO", "__ICC", "__PGIC"})) continue;
     const std::string_view test = trim(after(line, macro));
     if (!test.starts_with('>')) continue;
-    const bool inclusive = test.starts_with(">=");
-    const auto bound = leading_int(test.substr(inclusive ? 2 : 1));
+    const auto bound = leading_int(trim(test, ">="));
     // Lower bounds guard features, not support.
-    if (bound && *bound > 4) return *bound - (inclusive ? 1 : 0);
+    if (bound <= 4) continue;
+    return test.starts_with(">=") ? *bound - 1 : *bound;
   }
   return std::nullopt;
 }
@@ -37,8 +37,9 @@ std::optional<int> defined_number(std::string_view header, std::string_view macr
   for (auto at = header.find(macro); at != std::string_view::npos;
        at = header.find(macro, at + 1)) {
     const std::string_view rest = header.substr(at + macro.size());
-    if (trim(header.substr(0, at)).ends_with("define") && !rest.empty() && is_space(rest[0]))
+    if (trim(header.substr(0, at)).ends_with("define") && !rest.empty() && is_space(rest[0])) {
       return leading_int(rest);
+    }
   }
   return std::nullopt;
 }
@@ -52,19 +53,19 @@ std::vector<int> listed_architectures(std::string_view output) {
   for (const std::string& word : words_of(output)) {
     if (const auto sm = leading_int(after(word, "compute_"))) add_once(architectures, *sm);
   }
-  std::sort(architectures.begin(), architectures.end());
+  std::ranges::sort(architectures);
   return architectures;
 }
 
 std::vector<std::pair<int, std::string>> declared_attributes(std::string_view cuda_h) {
   std::vector<std::pair<int, std::string>> attributes;
-  for (const auto line :
-       lines_of(before(after(cuda_h, "enum CUdevice_attribute_enum"), "} CUdevice_attribute"))) {
+  const std::string_view rest = after(cuda_h, "enum CUdevice_attribute_enum");
+  for (const auto line : lines_of(before(rest, "} CUdevice_attribute"))) {
     const std::string_view name = trim(before(line, "="));
     const auto id = leading_int(after(line, "="));
     if (!name.starts_with("CU_DEVICE_ATTRIBUTE_") || !id) continue;
-    if (!std::ranges::any_of(attributes, [&](const auto& seen) { return seen.first == *id; }))
-      attributes.emplace_back(*id, name);
+    const auto has_id = [&](const auto& seen) { return seen.first == *id; };
+    if (std::ranges::none_of(attributes, has_id)) attributes.emplace_back(*id, name);
   }
   return attributes;
 }
@@ -83,7 +84,8 @@ std::optional<std::pair<Version, BinaryKind>> cl_banner(std::string_view output)
   if (!version) return std::nullopt;
   if (contains_any(line, {"x64", "AMD64"})) return {{*version, {64, "x86_64"}}};
   if (contains(line, "ARM64")) return {{*version, {64, "aarch64"}}};
-  return {{*version, contains(line, "x86") ? BinaryKind{32, "x86"} : BinaryKind{}}};
+  if (contains(line, "x86")) return {{*version, {32, "x86"}}};
+  return {{*version, BinaryKind{}}};
 }
 
 std::string ccbin_in(const Strings& words) {

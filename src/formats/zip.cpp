@@ -2,7 +2,7 @@
 
 #include <minizip/unzip.h>
 
-#include <array>
+#include <algorithm>
 #include <memory>
 #include <vector>
 
@@ -32,17 +32,15 @@ zlib_filefunc64_def functions_for(MemoryFile& file) {
   functions.ztell64_file = [](void*, void* stream) -> Position { return file_of(stream).position; };
   functions.zread_file = [](void*, void* stream, void* buffer, auto size) {
     MemoryFile& from = file_of(stream);
-    const std::size_t count =
-        from.bytes.copy(static_cast<char*>(buffer), size, static_cast<std::size_t>(from.position));
+    const std::size_t count = from.bytes.copy(static_cast<char*>(buffer), size, from.position);
     from.position += count;
     return static_cast<decltype(size)>(count);
   };
   functions.zseek64_file = [](void*, void* stream, Position offset, int origin) -> long {
     MemoryFile& in = file_of(stream);
-    const std::uint64_t target =
-        offset + (origin == ZLIB_FILEFUNC_SEEK_CUR
-                      ? in.position
-                      : (origin == ZLIB_FILEFUNC_SEEK_END ? in.bytes.size() : 0));
+    std::uint64_t target = offset;
+    if (origin == ZLIB_FILEFUNC_SEEK_CUR) target += in.position;
+    if (origin == ZLIB_FILEFUNC_SEEK_END) target += in.bytes.size();
     if (target > in.bytes.size()) return -1;
     in.position = target;
     return 0;
@@ -56,12 +54,13 @@ void require(bool holds) {
 
 template <class Visit>
 void each_entry(unzFile zip, Visit visit) {
+  // A name has at most 65,535 bytes.
+  std::vector<char> name(1U << 16);
   int status = unzGoToFirstFile(zip);
   for (; status == UNZ_OK; status = unzGoToNextFile(zip)) {
     unz_file_info64 info{};
-    std::array<char, 1024> name{};
-    require(unzGetCurrentFileInfo64(zip, &info, name.data(), name.size() - 1, nullptr, 0, nullptr,
-                                    0) == UNZ_OK);
+    require(unzGetCurrentFileInfo64(zip, &info, name.data(), 1U << 16, nullptr, 0, nullptr, 0) ==
+            UNZ_OK);
     visit(name.data(), info);
   }
   require(status == UNZ_END_OF_LIST_OF_FILE);
@@ -93,15 +92,16 @@ void each_zip_member(std::string_view bytes, const std::function<void(const ZipM
   });
 
   std::vector<char> buffer(256U << 10);
+  const auto next_piece = [&] {
+    const int count =
+        unzReadCurrentFile(zip.get(), buffer.data(), static_cast<unsigned>(buffer.size()));
+    require(count >= 0);
+    return std::string_view(buffer.data(), static_cast<std::size_t>(count));
+  };
   each_entry(zip.get(), [&](const char* name, const unz_file_info64& info) {
     if ((info.flag & 1U) != 0) throw FormatError("the zip archive is encrypted");
     require(unzOpenCurrentFile(zip.get()) == UNZ_OK);
-    visit({name, [&] {
-             const int count =
-                 unzReadCurrentFile(zip.get(), buffer.data(), static_cast<unsigned>(buffer.size()));
-             require(count >= 0);
-             return std::string_view(buffer.data(), static_cast<std::size_t>(count));
-           }});
+    visit({name, next_piece});
     require(unzCloseCurrentFile(zip.get()) == UNZ_OK);
   });
 }

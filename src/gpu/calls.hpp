@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -47,9 +48,13 @@ class EntryPoint {
 
   /// Throws CallError unless the call succeeds.
   void operator()(Args... arguments) const {
-    if (const int code = attempt(arguments...); code != 0)
+    if (const int code = attempt(arguments...); code != 0) {
       throw CallError{{.call = symbol_, .code = code}};
+    }
   }
+
+  /// For what some drivers or GPUs lack: whether it is there and succeeds.
+  bool succeeds(Args... arguments) const { return exported() && attempt(arguments...) == 0; }
 
   /// For destructors, which have nobody to tell.
   void quietly(Args... arguments) const noexcept {

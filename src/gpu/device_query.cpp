@@ -9,7 +9,8 @@ namespace {
 std::string uuid_text(const Uuid& uuid) {
   std::string text = "GPU";
   for (std::size_t i = 0; i < uuid.size(); ++i) {
-    text += formatted("{}{:02x}", i == 0 || (i >= 4 && i <= 10 && i % 2 == 0) ? "-" : "", uuid[i]);
+    if (i == 0 || i == 4 || i == 6 || i == 8 || i == 10) text += '-';
+    text += formatted("{:02x}", uuid[i]);
   }
   return text;
 }
@@ -43,14 +44,11 @@ Device query_device(const Driver& driver, int ordinal) {
     constexpr int room = text.size() - 1;
     driver.device_name(text.data(), room, handle);
     device.name = text.data();
-    if (driver.device_pci.exported() && driver.device_pci.attempt(text.data(), room, handle) == 0) {
-      device.pci = lowercase(text.data());
-    }
+    if (driver.device_pci.succeeds(text.data(), room, handle)) device.pci = lowercase(text.data());
     // The newer call tells the MIG instances of one GPU apart.
     const auto& get_uuid =
         driver.instance_uuid.exported() ? driver.instance_uuid : driver.device_uuid;
-    if (Uuid uuid{}; get_uuid.exported() && get_uuid.attempt(&uuid, handle) == 0)
-      device.uuid = uuid_text(uuid);
+    if (Uuid uuid{}; get_uuid.succeeds(&uuid, handle)) device.uuid = uuid_text(uuid);
     std::size_t memory = 0;
     driver.device_memory(&memory, handle);
     device.memory_bytes = memory;

@@ -24,7 +24,7 @@ enum DeviceAttribute : int {
   attribute_capability_minor = 76,
 };
 
-/// The slice of cuda.h that the doctor uses. tests/unit/gpu/abi_test.cpp holds it against the real
+/// The slice of cuda.h that the doctor uses. tests/project/abi_test.cpp holds it against the real
 /// header.
 struct Driver : Table {
   using Table::Table;
@@ -75,11 +75,13 @@ struct Driver : Table {
   /// Those that every driver since CUDA 9 has, and without which no program runs.
   Strings missing_essentials() const {
     Strings missing;
-    const auto require = [&](const auto&... entries) {
-      ((entries.exported() ? void() : missing.push_back(entries.symbol())), ...);
+    const auto require = [&](const auto& entry) {
+      if (!entry.exported()) missing.push_back(entry.symbol());
     };
-    require(init, device_count, device, device_attribute, retain_context, set_context, synchronize,
-            load_module, module_function, launch, allocate, copy_to_device, copy_to_host);
+    const auto require_all = [&](const auto&... entries) { (require(entries), ...); };
+    require_all(init, device_count, device, device_attribute, retain_context, set_context,
+                synchronize, load_module, module_function, launch, allocate, copy_to_device,
+                copy_to_host);
     return missing;
   }
 };

@@ -36,6 +36,9 @@ struct NvmlFabric {
 };
 
 enum NvmlConstant : int {
+  nvml_invalid_argument = 2,
+  nvml_not_supported = 3,
+  nvml_insufficient_size = 7,
   nvml_gpu_is_lost = 15,
   nvml_uncorrected = 1,
   nvml_volatile = 0,
@@ -90,8 +93,8 @@ struct Nvml : Table {
   EntryPoint<Handle, unsigned long long*> throttle_reasons{
       binding, "nvmlDeviceGetCurrentClocksThrottleReasons"};
 
-  /// Every GPU, by its index alone.
-  GpuStatus list() const;
+  /// The GPUs, by their index alone.
+  GpuStatus list(unsigned at_most) const;
   ManagedGpu query(unsigned index) const;
   /// Only what changes under load.
   std::optional<ManagedGpu> sample(const std::string& pci_address) const;

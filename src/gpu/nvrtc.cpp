@@ -44,15 +44,15 @@ std::string Nvrtc::compile(const std::string& source, int sm, std::string& log) 
   create(&program, source.c_str(), "multiply.cu", 0, nullptr, nullptr);
   const auto destroy_program = [this](Handle* handle) { destroy.quietly(handle); };
   const std::unique_ptr<Handle, decltype(destroy_program)> owner(&program, destroy_program);
-  if (const int code =
-          compile_program.attempt(program, static_cast<int>(options.size()), options.data());
-      code != 0) {
+  const int code =
+      compile_program.attempt(program, static_cast<int>(options.size()), options.data());
+  if (code != 0) {
     log = fetch_text(log_size, get_log, program);
     log.resize(std::min(log.size(), log.find('\0')));
     throw CallError{{.call = compile_program.symbol(), .code = code}};
   }
-  return get_cubin.exported() ? fetch_text(cubin_size, get_cubin, program)
-                              : fetch_text(ptx_size, get_ptx, program);
+  if (get_cubin.exported()) return fetch_text(cubin_size, get_cubin, program);
+  return fetch_text(ptx_size, get_ptx, program);
 }
 
 }  // namespace doctor::gpu

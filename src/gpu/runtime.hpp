@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <span>
 #include <string>
+#include <vector>
 
 #include "gpu/driver.hpp"
 

@@ -26,6 +26,9 @@ void Stress::run(StressResult& result) {
   constexpr double short_run_seconds = 0.1;
   constexpr double burn_slice_seconds = 1;
   constexpr double flop_per_round = 2.0 * steps_per_round * chains_per_thread * kernel_threads;
+  const auto arithmetic = [&](const char* kernel, double seconds) {
+    compute(result, portable_, kernel, 8 * sm_count_, flop_per_round, seconds);
+  };
   errors_.upload(std::vector<MemoryErrors>(1));
   switch (result.step) {
     case StressStep::device_copy: return device_copy(result);
@@ -33,17 +36,13 @@ void Stress::run(StressResult& result) {
     case StressStep::peer_copy: return peer_copy(result);
     case StressStep::memory: return memory(result);
     case StressStep::tensor: return tensor(result, short_run_seconds);
-    case StressStep::fp32:
-      return compute(result, portable_, "fp32", 8 * sm_count_, flop_per_round,
-                     5 * short_run_seconds);
-    case StressStep::fp64:
-      return compute(result, portable_, "fp64", 8 * sm_count_, flop_per_round,
-                     5 * short_run_seconds);
+    case StressStep::fp32: return arithmetic("fp32", 5 * short_run_seconds);
+    case StressStep::fp64: return arithmetic("fp64", 5 * short_run_seconds);
     case StressStep::burn:
       tensor(result, burn_slice_seconds);
       if (result.skipped.empty()) return;
       result.skipped.clear();
-      return compute(result, portable_, "fp32", 8 * sm_count_, flop_per_round, burn_slice_seconds);
+      return arithmetic("fp32", burn_slice_seconds);
   }
 }
 
@@ -61,7 +60,7 @@ double Stress::median_seconds(int runs, const std::function<void()>& work) const
     end.record();
     seconds.push_back(end.seconds_since(start));
   }
-  std::sort(seconds.begin(), seconds.end());
+  std::ranges::sort(seconds);
   return seconds[seconds.size() / 2];
 }
 

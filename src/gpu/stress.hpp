@@ -37,6 +37,7 @@ class Stress {
   /// The median time of several runs, by the GPU's own clock.
   double median_seconds(int runs, const std::function<void()>& work) const;
   std::uint64_t free_bytes() const;
+  std::uint64_t copy_size(std::uint64_t at_most) const;
 
   const Driver& driver_;
   Sampler sampler_;

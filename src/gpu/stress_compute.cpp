@@ -1,5 +1,6 @@
 #include <map>
 #include <set>
+#include <span>
 
 #include "gpu/stress.hpp"
 #include "tensor_sm70_ptx.hpp"
@@ -10,6 +11,11 @@
 namespace doctor::gpu {
 namespace {
 
+std::string_view tensor_ptx_for(int sm) {
+  if (sm == 90) return tensor_sm90a_ptx;
+  return sm >= 80 ? tensor_sm80_ptx : tensor_sm70_ptx;
+}
+
 void judge_launch(std::span<const BlockResult> blocks, StressResult& result,
                   std::set<unsigned>& sms) {
   std::map<unsigned, int> votes;
@@ -19,12 +25,11 @@ void judge_launch(std::span<const BlockResult> blocks, StressResult& result,
   for (const BlockResult& block : blocks) {
     sms.insert(block.sm);
     // A block that never ran leaves its hash at zero.
-    if ((block.hash == agreed && block.hash != 0 && block.mismatches == 0) || result.wrong++ != 0)
-      continue;
-    result.first_wrong =
-        formatted("on SM {}, block {} {}", block.sm, &block - blocks.data(),
-                  block.mismatches != 0 ? formatted("got {} values wrong", block.mismatches)
-                                        : "disagrees with the others");
+    if (block.hash == agreed && block.hash != 0 && block.mismatches == 0) continue;
+    if (++result.wrong > 1) continue;
+    std::string what = "disagrees with the others";
+    if (block.mismatches != 0) what = formatted("got {} values wrong", block.mismatches);
+    result.first_wrong = formatted("on SM {}, block {} {}", block.sm, &block - blocks.data(), what);
   }
 }
 
@@ -35,14 +40,11 @@ void Stress::tensor(StressResult& result, double seconds) {
     result.skipped = "it has no tensor cores";
     return;
   }
-  const bool hopper = sm_ == 90;
-  if (!tensor_)
-    tensor_.emplace(driver_, std::string(hopper ? tensor_sm90a_ptx
-                                                : (sm_ >= 80 ? tensor_sm80_ptx : tensor_sm70_ptx)));
+  if (!tensor_) tensor_.emplace(driver_, std::string(tensor_ptx_for(sm_)));
   constexpr double wgmma_round = 2.0 * 64 * 256 * 64 * kernel_threads / 128;
   constexpr double wmma_round = 2.0 * 16 * 16 * 16 * tiles_per_warp * kernel_threads / 32;
-  compute(result, *tensor_, "tensor", hopper ? sm_count_ : 4 * sm_count_,
-          hopper ? wgmma_round : wmma_round, seconds);
+  if (sm_ == 90) return compute(result, *tensor_, "tensor", sm_count_, wgmma_round, seconds);
+  compute(result, *tensor_, "tensor", 4 * sm_count_, wmma_round, seconds);
 }
 
 void Stress::compute(StressResult& result, const Module& module, const char* kernel,
@@ -68,8 +70,9 @@ void Stress::compute(StressResult& result, const Module& module, const char* ker
     if (launches > 1) sample(result);
     const double elapsed = end.seconds_since(start);
     buffer.download(results);
-    for (std::size_t launch = 0; launch < launches; ++launch)
+    for (std::size_t launch = 0; launch < launches; ++launch) {
       judge_launch(std::span(results).subspan(launch * blocks, blocks), result, sms);
+    }
     return elapsed;
   };
   // One round is also held against plain arithmetic; the rest are odd, as the tensor kernels add

@@ -1,4 +1,5 @@
 #include <list>
+#include <tuple>
 
 #include "gpu/stress.hpp"
 #include "knowledge/error_codes.hpp"
@@ -23,7 +24,8 @@ double gb_s(std::uint64_t bytes, double seconds) {
 void Stress::sweep(DevicePointer memory, std::uint64_t bytes, std::uint64_t first_word,
                    Pattern expect, Pattern write, bool downwards) const {
   portable_.launch("sweep", static_cast<unsigned>(bytes / sweep_block_bytes), kernel_threads,
-                   memory, first_word, expect, write, downwards ? 1U : 0U, errors_.address());
+                   memory, first_word, expect, write, static_cast<unsigned>(downwards),
+                   errors_.address());
 }
 
 void Stress::collect_errors(StressResult& result) const {
@@ -38,24 +40,30 @@ void Stress::collect_errors(StressResult& result) const {
                 first.found, first.expected, first.found ^ first.expected);
 }
 
+std::uint64_t Stress::copy_size(std::uint64_t at_most) const {
+  return whole_blocks(std::min(at_most, free_bytes() / 4));
+}
+
 void Stress::device_copy(StressResult& result) const {
   // Many times any cache, and long enough for the launch not to count.
-  result.bytes = whole_blocks(std::min<std::uint64_t>(4ULL << 30, free_bytes() / 4));
+  result.bytes = copy_size(4ULL << 30);
   const Buffer from(driver_, result.bytes);
   const Buffer to(driver_, result.bytes);
   sweep(from.address(), result.bytes, 0, nothing, noise);
   sweep(to.address(), result.bytes, 0, nothing, zeros);
   constexpr int copies = 4;
-  result.rate = gb_s(2 * result.bytes * copies, median_seconds(7, [&] {
-                       for (int copy = 0; copy < copies; ++copy)
-                         driver_.start_copy(to.address(), from.address(), result.bytes, nullptr);
-                     }));
+  const double seconds = median_seconds(7, [&] {
+    for (int copy = 0; copy < copies; ++copy) {
+      driver_.start_copy(to.address(), from.address(), result.bytes, nullptr);
+    }
+  });
+  result.rate = gb_s(2 * result.bytes * copies, seconds);
   sweep(to.address(), result.bytes, 0, noise, nothing);
   collect_errors(result);
 }
 
 void Stress::host_copy(StressResult& result) const {
-  result.bytes = whole_blocks(std::min<std::uint64_t>(256U << 20, free_bytes() / 4));
+  result.bytes = copy_size(256U << 20);
   const Buffer device(driver_, result.bytes);
   const PinnedBuffer host(driver_, result.bytes);
   const auto to_host = [&] {
@@ -76,7 +84,7 @@ void Stress::host_copy(StressResult& result) const {
 }
 
 void Stress::peer_copy(StressResult& result) const {
-  result.bytes = whole_blocks(std::min<std::uint64_t>(256U << 20, free_bytes() / 4));
+  result.bytes = copy_size(256U << 20);
   Handle own = nullptr;
   Handle other = nullptr;
   driver_.current_context(&own);
@@ -97,15 +105,17 @@ void Stress::peer_copy(StressResult& result) const {
   // Where the two have no direct path this is refused, and the driver copies through the host.
   driver_.enable_peer.attempt(other, 0);
   sweep(here.address(), result.bytes, 0, nothing, noise);
-  result.rate = gb_s(result.bytes, median_seconds(3, [&] {
-                       driver_.start_peer_copy(there->address(), other, here.address(), own,
-                                               result.bytes, nullptr);
-                     }));
+  const auto copy_rate = [&](const Buffer& to, Handle to_context, const Buffer& from,
+                             Handle from_context) {
+    const auto copy = [&] {
+      driver_.start_peer_copy(to.address(), to_context, from.address(), from_context, result.bytes,
+                              nullptr);
+    };
+    return gb_s(result.bytes, median_seconds(3, copy));
+  };
+  result.rate = copy_rate(*there, other, here, own);
   sweep(here.address(), result.bytes, 0, nothing, zeros);
-  result.rate_back = gb_s(result.bytes, median_seconds(3, [&] {
-                            driver_.start_peer_copy(here.address(), own, there->address(), other,
-                                                    result.bytes, nullptr);
-                          }));
+  result.rate_back = copy_rate(here, own, *there, other);
   sweep(here.address(), result.bytes, 0, noise, nothing);
   collect_errors(result);
 }
@@ -115,36 +125,41 @@ void Stress::memory(StressResult& result) const {
   // The driver needs a little for itself. Smaller pieces take what larger ones leave.
   const std::uint64_t wanted = result.free_bytes - result.free_bytes / 100;
   std::list<std::pair<Buffer, std::uint64_t>> pieces;
-  for (std::uint64_t size = 8ULL << 30;
-       size >= std::max<std::uint64_t>(sweep_block_bytes, whole_blocks(wanted / 200));) {
-    const auto allocate = [&] {
+  const std::uint64_t smallest =
+      std::max<std::uint64_t>(sweep_block_bytes, whole_blocks(wanted / 200));
+  const auto allocate = [&](std::uint64_t size) {
+    const auto failure = failure_of([&] {
       pieces.emplace_back(std::piecewise_construct, std::tie(driver_, size), std::tie(size));
-    };
-    const auto failure = result.bytes + size <= wanted
-                             ? failure_of(allocate)
-                             : CallFailure{.code = knowledge::out_of_memory};
+    });
     if (failure && !failure->returned(knowledge::out_of_memory)) throw CallError{*failure};
-    result.bytes += failure ? 0 : size;
-    size /= failure ? 2U : 1U;
+    return !failure;
+  };
+  for (std::uint64_t size = 8ULL << 30; size >= smallest; size /= 2) {
+    while (result.bytes + size <= wanted && allocate(size)) result.bytes += size;
   }
 
   // Each word's own address; moving inversions of solid and alternating bits, up and down; then
   // noise and its like.
   constexpr std::uint64_t ones = ~0ULL;
   constexpr std::uint64_t alternating = 0x5555555555555555;
-  const std::array<Pattern, 13> patterns{{nothing,
-                                          {0, pattern_address},
-                                          {ones, pattern_address},
-                                          zeros,
-                                          {ones, pattern_constant},
-                                          zeros,
-                                          {alternating, pattern_constant},
-                                          {~alternating, pattern_constant},
-                                          {alternating, pattern_constant},
-                                          noise,
-                                          {~noise.mask, pattern_random},
-                                          {0xa4093822299f31d0, pattern_random},
-                                          nothing}};
+  constexpr auto address = [](std::uint64_t mask) { return Pattern{mask, pattern_address}; };
+  constexpr auto solid = [](std::uint64_t mask) { return Pattern{mask, pattern_constant}; };
+  constexpr auto random = [](std::uint64_t mask) { return Pattern{mask, pattern_random}; };
+  const std::array patterns{
+      nothing,
+      address(0),
+      address(ones),
+      zeros,
+      solid(ones),
+      zeros,
+      solid(alternating),
+      solid(~alternating),
+      solid(alternating),
+      noise,
+      random(~noise.mask),
+      random(0xa4093822299f31d0),
+      nothing,
+  };
   const double seconds = median_seconds(1, [&] {
     for (std::size_t pass = 0; pass + 1 < patterns.size(); ++pass) {
       std::uint64_t first_word = 0;

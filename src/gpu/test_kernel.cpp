@@ -42,7 +42,8 @@ std::string test_kernel_ptx() {
 }
 
 std::string test_kernel_source() {
-  return R"(extern "C" __global__ void multiply(const float* a, const float* b, float* product, int count) {
+  return R"(extern "C" __global__
+void multiply(const float* a, const float* b, float* product, int count) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < count) product[i] = a[i] * b[i];
 }
@@ -75,7 +76,8 @@ int main(int argc, char** argv) {
   CALL(cudaMemcpy, (product, gpu + 2 * count, sizeof a, cudaMemcpyDeviceToHost));
   int wrong = 0, first = 0;
   for (int i = count - 1; i >= 0; --i) if (product[i] != a[i] * b[i]) { ++wrong; first = i; }
-  printf("{\"result\":{\"elements\":%d,\"wrong\":%d,\"first_wrong\":%d}}\n", (int)count, wrong, first);
+  printf("{\"result\":{\"elements\":%d,\"wrong\":%d,\"first_wrong\":%d}}\n",
+         (int)count, wrong, first);
   return 0;
 }
 )";
@@ -108,7 +110,8 @@ void run_test_kernel(const Driver& driver, const std::string& image, KernelRun& 
 
   run.elements = count;
   for (unsigned i = 0; i < count; ++i) {
-    if (product[i] != a[i] * b[i] && run.wrong++ == 0) run.first_wrong = static_cast<int>(i);
+    if (product[i] == a[i] * b[i]) continue;
+    if (++run.wrong == 1) run.first_wrong = static_cast<int>(i);
   }
 }
 

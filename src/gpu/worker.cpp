@@ -24,7 +24,6 @@ class Server {
       case Task::init_driver: return reply(init_driver());
       case Task::query_device: return reply(gpu::query_device(driver_.value(), job.device));
       case Task::run_kernel: return reply(run_kernel(job));
-
       case Task::compile_nvrtc: return reply(compile_nvrtc(job));
       case Task::query_nvml: return reply(query_nvml(job));
       case Task::stress: return reply(stress(job));
@@ -60,8 +59,7 @@ class Server {
     api.missing_symbols = driver_->missing_essentials();
     int number = 0;
     // Asked before cuInit, which may fail or hang: the version is known even so.
-    if (driver_->driver_version.exported() && driver_->driver_version.attempt(&number) == 0 &&
-        number > 0) {
+    if (driver_->driver_version.succeeds(&number) && number > 0) {
       api.cuda_version = Version::from_cuda(number);
     }
     return api;
@@ -93,8 +91,9 @@ class Server {
       build.version = nvrtc.version();
       build.targets = knowledge::choose_targets(
           job.gpu_sms, knowledge::supported_targets(nvrtc.targets(), build.version));
-      for (const int sm : build.targets)
+      for (const int sm : build.targets) {
         output.images.push_back(nvrtc.compile(gpu::test_kernel_source(), sm, build.log));
+      }
     });
     return output;
   }
@@ -106,13 +105,15 @@ class Server {
 
   GpuStatus query_nvml(const Job& job) {
     GpuStatus status;
-    const auto failure = gpu::failure_of([&] {
-      status =
-          job.device == no_device
-              ? nvml(job.library).list()
-              : GpuStatus{.gpus = {nvml(job.library).query(static_cast<unsigned>(job.device))}};
+    status.failure = gpu::failure_of([&] {
+      const gpu::Nvml& library = nvml(job.library);
+      if (job.device == no_device) {
+        // One too many tells the parent that the limit was passed.
+        status = library.list(most_gpus + 1);
+      } else {
+        status.gpus = {library.query(static_cast<unsigned>(job.device))};
+      }
     });
-    status.failure = failure;
     return status;
   }
 

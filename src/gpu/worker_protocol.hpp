@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,9 +11,8 @@
 #include "util/reflect.hpp"
 
 /// A worker is this executable started again. It reads one Job a line, and answers each with any
-/// number of lines
-/// {"calling": NAME} and then one line {"result": ...}. The parent judges nothing but whether that
-/// line came.
+/// number of lines {"calling": NAME} and then one line {"result": ...}. The parent judges nothing
+/// but whether that line came.
 namespace doctor::worker {
 
 inline constexpr std::string_view command_word = "__worker";
@@ -22,6 +22,8 @@ BOOST_DEFINE_ENUM_CLASS(Task, load_driver, init_driver, query_device, run_kernel
 
 /// For query_nvml: only list the GPUs.
 inline constexpr int no_device = -1;
+/// Each gets a worker, so a higher count is refused as a damaged answer.
+inline constexpr int most_gpus = 256;
 
 struct Job {
   Task task = Task::load_driver;

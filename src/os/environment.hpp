@@ -17,7 +17,8 @@ struct Environment {
 
   bool is_set(const std::string& name) const { return variables.contains(name); }
   std::string value(const std::string& name) const {
-    return is_set(name) ? variables.at(name) : "";
+    if (!is_set(name)) return {};
+    return variables.at(name);
   }
   void set(const std::string& name, const std::optional<std::string>& new_value) {
     if (new_value) {

@@ -11,9 +11,15 @@ bool Files::is_folder(const std::string& path) const {
 }
 
 bool Files::is_program(const std::string& path) const {
-  const auto found = info(path);
-  return found && found->type == FileType::regular &&
-         permission(path, Access::execute) == Permission::granted;
+  return regular_file(path) && permission(path, Access::execute) == Permission::granted;
+}
+
+Observed<FileInfo> Files::regular_file(const std::string& path) const {
+  auto found = info(path);
+  if (found && found->type != FileType::regular) {
+    return Missing{Reason::failed, "not a regular file"};
+  }
+  return found;
 }
 
 std::string Files::text(const std::string& path, std::size_t limit) const {
@@ -46,7 +52,7 @@ std::string Files::find_program(const std::string& name, const Strings& folders)
   const std::string file = program_file(name);
   if (path::name(file) != file) return is_program(file) ? file : "";
   for (const std::string& folder : folders) {
-    std::string candidate = path::join(folder.empty() ? "." : folder, file);
+    std::string candidate = path::join(or_else(folder, "."), file);
     if (is_program(candidate)) return candidate;
   }
   return {};
@@ -61,8 +67,8 @@ bool Files::only_root_can_change(const std::string& path) const {
     for (std::string step = start; step != "/"; step = path::parent(step)) {
       const auto found = info(step);
       if (!found || found->owner != 0) return false;
-      const bool shared = (found->mode & other_write) != 0 ||
-                          ((found->mode & group_write) != 0 && found->group != 0);
+      const bool group_may_write = (found->mode & group_write) != 0 && found->group != 0;
+      const bool shared = group_may_write || (found->mode & other_write) != 0;
       if (shared && (step == start || (found->mode & sticky) == 0)) return false;
     }
   }

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "util/observed.hpp"
@@ -67,7 +68,9 @@ class Files {
   bool exists(const std::string& path) const { return static_cast<bool>(info(path)); }
   bool is_folder(const std::string& path) const;
   bool is_program(const std::string& path) const;
-  /// Empty where the file can't be read.
+  /// Ask this before opening a file: merely opening a device can have effects.
+  Observed<FileInfo> regular_file(const std::string& path) const;
+  /// The start of the file. Empty where it can't be read, so that emptiness is no evidence.
   std::string text(const std::string& path, std::size_t limit = 1U << 20) const;
   /// The paths that match, where each part of the pattern may hold one '*'. `folder` is taken
   /// literally.

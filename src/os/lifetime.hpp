@@ -14,10 +14,16 @@ void guard_lifetime();
 Observed<std::string> make_scratch_folder(const std::string& parent);
 
 void remove_at_exit(const std::string& path);
+/// Returns a path in `folder` that nobody can have guessed, and that is removed at the end.
+std::string watched_path(const std::string& folder, const std::string& prefix);
+/// Never returns once a signal is ending the doctor: children killed by that are no findings.
+void halt_if_ending();
 
 /// From now on the first Ctrl-C only makes `interrupted` true; a second ends the doctor.
 void defer_interrupt();
 bool interrupted();
+/// For the handler of Ctrl-C, in which it is safe: whether the doctor goes on.
+bool absorb_interrupt();
 
 /// Cleans up and ends the process at once: a thread may be stuck in a file system that does not
 /// answer.

@@ -4,13 +4,28 @@
 
 #include "os/running_process.hpp"
 #include "os/system.hpp"
+#include "util/format.hpp"
 
 namespace doctor::os {
 namespace {
 
 constexpr Milliseconds exit_poll_interval{20};
 
+void note_dropped(std::string& text, std::size_t bytes) {
+  if (bytes > 0) text += formatted("\n[{} more bytes were left out]\n", bytes);
+}
+
 }  // namespace
+
+void RunningProcess::keep(Stream stream, std::string_view bytes) {
+  if (stream == Stream::output) {
+    if (unread.size() < 2 * longest_line) unread += bytes;
+  } else if (errors.size() < errors_limit) {
+    errors += bytes;
+  } else {
+    errors_dropped += bytes.size();
+  }
+}
 
 Child::Child(const Command& command) : process_(RunningProcess::start(command)) {}
 
@@ -35,8 +50,8 @@ std::optional<std::string> Child::read_line(const Deadline& deadline) {
   std::size_t searched = 0;
   while (true) {
     const auto end = unread.find('\n', searched);
-    if (end != std::string::npos || unread.size() >= RunningProcess::longest_line ||
-        (!process.output_open() && !unread.empty())) {
+    const bool is_last = !process.output_open() && !unread.empty();
+    if (end != unread.npos || is_last || unread.size() >= RunningProcess::longest_line) {
       std::string line = unread.substr(0, end);
       unread.erase(0, line.size() + 1);
       if (on_windows && line.ends_with('\r')) line.pop_back();
@@ -44,10 +59,9 @@ std::optional<std::string> Child::read_line(const Deadline& deadline) {
     }
     if (!process.output_open() || deadline.passed()) return std::nullopt;
     searched = unread.size();
+    if (process.pump(std::min(deadline.left(), exit_poll_interval))) continue;
     // Something that the child left running may hold the pipe open after the child's own end.
-    if (!process.pump(std::min(deadline.left(), exit_poll_interval)) && process.peek_exit() &&
-        !process.pump({}))
-      process.close_output();
+    if (process.peek_exit() && !process.pump({})) process.close_output();
   }
 }
 
@@ -65,7 +79,10 @@ Exit Child::finish(const Deadline& deadline) {
     }
   }
   process.kill_and_reap();
-  for (int reads = 0; reads < 8 && process.pump({});) ++reads;
+  // Take what the pipes still hold, but don't follow a writer that survived.
+  int reads = 0;
+  while (reads < 8 && process.pump({})) ++reads;
+  note_dropped(process.errors, process.errors_dropped);
   return exit_.emplace(exit.value_or(Exit{.timed_out = true}));
 }
 
@@ -78,9 +95,15 @@ Completed run(const Command& command, const Deadline& deadline, std::string_view
   child.send(input, deadline);
   child.close_input();
   Completed completed;
+  std::size_t dropped = 0;
   while (const auto line = child.read_line(deadline)) {
-    if (completed.output.size() < output_limit) completed.output.append(*line) += '\n';
+    if (completed.output.size() < output_limit) {
+      completed.output.append(*line) += '\n';
+    } else {
+      dropped += line->size() + 1;
+    }
   }
+  note_dropped(completed.output, dropped);
   completed.exit = child.finish(deadline);
   completed.errors = child.errors();
   return completed;

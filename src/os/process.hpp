@@ -59,7 +59,7 @@ struct Completed {
   std::string errors;
 };
 
-/// Runs a program to its end. Output past the limit is dropped.
+/// Runs a program to its end. Output past the limit is left out, and a last line says how much.
 Completed run(const Command& command, const Deadline& deadline, std::string_view input = {},
               std::size_t output_limit = 1U << 20);
 

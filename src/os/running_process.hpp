@@ -5,6 +5,7 @@
 #include <string>
 
 #include "os/process.hpp"
+#include "os/streams.hpp"
 
 namespace doctor::os {
 
@@ -34,6 +35,25 @@ class RunningProcess {
 
   std::string unread;
   std::string errors;
+  std::size_t errors_dropped = 0;
+
+ protected:
+  void keep(Stream stream, std::string_view bytes);
+};
+
+/// The parent's ends of the three pipes, as a Descriptor or a Handle each.
+template <class End>
+class PipedProcess : public RunningProcess {
+ public:
+  void close_input() override { input_.close(); }
+  void close_output() override { output_.close(); }
+  bool output_open() const override { return static_cast<bool>(output_); }
+  bool errors_open() const override { return static_cast<bool>(error_output_); }
+
+ protected:
+  End input_;
+  End output_;
+  End error_output_;
 };
 
 }  // namespace doctor::os

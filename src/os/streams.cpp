@@ -11,6 +11,10 @@ InputError cannot_read(const std::string& path, std::string_view why) {
   return InputError(formatted("can't read {}: {}", path == "-" ? "standard input" : path, why));
 }
 
+InputError cannot_write(const std::string& path, std::string_view why) {
+  return InputError(formatted("can't write {}: {}", path, why));
+}
+
 NextPiece read_in_pieces(const std::string& path) {
   return [read = open_input(path), buffer = std::vector<char>(64U << 10), ended = false]() mutable {
     std::size_t size = 0;

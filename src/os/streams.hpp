@@ -38,6 +38,7 @@ std::string read_whole(const std::string& path, std::size_t limit);
 using ReadSome = std::function<std::size_t(std::span<char>)>;
 ReadSome open_input(const std::string& path);
 InputError cannot_read(const std::string& path, std::string_view why);
+InputError cannot_write(const std::string& path, std::string_view why);
 bool input_is_terminal();
 
 /// For workers: keeps standard output for the protocol, and sends what libraries print to standard

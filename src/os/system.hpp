@@ -10,23 +10,20 @@
 namespace doctor::os {
 
 #ifdef _WIN32
+#define DOCTOR_MAIN wmain
+using ArgumentChar = wchar_t;
 inline constexpr bool on_windows = true;
 #else
+#define DOCTOR_MAIN main
+using ArgumentChar = char;
 inline constexpr bool on_windows = false;
 #endif
 
 /// "nvcc.exe" for "nvcc", on Windows.
 inline std::string program_file(const std::string& name) {
-  return on_windows && !lowercase(name).ends_with(".exe") ? name + ".exe" : name;
+  if (!on_windows || lowercase(name).ends_with(".exe")) return name;
+  return name + ".exe";
 }
-
-#ifdef _WIN32
-#define DOCTOR_MAIN wmain
-using ArgumentChar = wchar_t;
-#else
-#define DOCTOR_MAIN main
-using ArgumentChar = char;
-#endif
 
 /// The arguments after the program's name, in UTF-8.
 Strings command_line(int count, ArgumentChar** words);
@@ -47,7 +44,6 @@ UserInfo user_info();
 
 struct AddressLimit {
   std::optional<std::uint64_t> soft;
-
   bool can_lift = false;
 };
 AddressLimit address_limit();

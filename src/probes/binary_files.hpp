@@ -17,7 +17,6 @@ struct Examined {
 
 /// One result for a file or a wheel; for a folder, one for each file with GPU code or CUDA
 /// libraries. Nothing is executed or loaded. Throws InputError, naming the file and the cause.
-std::vector<Examined> examine_path(const probes::Context& context, const Platform& platform,
-                                   const std::string& path);
+std::vector<Examined> examine_path(const Context&, const Platform&, const std::string& path);
 
 }  // namespace doctor::probes

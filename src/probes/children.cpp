@@ -6,8 +6,9 @@
 namespace doctor::probes {
 
 void set_temp_folder(os::Environment& environment, const std::string& folder) {
-  for (const std::string& name : os::on_windows ? Strings{"TEMP", "TMP"} : Strings{"TMPDIR"})
-    environment.set(name, folder);
+  if (!os::on_windows) return environment.set("TMPDIR", folder);
+  environment.set("TEMP", folder);
+  environment.set("TMP", folder);
 }
 
 os::Environment child_environment(const Context& context, const SearchPaths& paths) {
@@ -40,23 +41,27 @@ ProgramResult run_program(const os::Command& command, const Deadline& deadline,
   constexpr std::size_t recorded_output = 8000;
   const os::Completed completed = os::run(command, deadline);
   const auto tidied = [&](const std::string& text) {
-    return scratch.empty() ? text : replace_all(text, path::join(scratch, ""), "");
+    return replace_all(text, path::join(scratch, ""), "");
   };
   Strings words;
-  for (const std::string& argument : command.arguments)
+  for (const std::string& argument : command.arguments) {
     words.push_back(shell_word(os::on_windows ? Shell::cmd : Shell::bash, tidied(argument)));
+  }
   return {join(words, " "), completed.exit.succeeded(), completed.exit.timed_out,
           completed.exit.str(),
           shortened(trim(tidied(completed.output + completed.errors)), recorded_output)};
 }
 
-std::string ask_system_tool(const Context& context, const SearchPaths& paths, Strings arguments) {
-  arguments.front() =
-      context.files.find_program(arguments.front(), {"/usr/bin", "/usr/sbin", "/bin", "/sbin"});
-  if (arguments.front().empty()) return {};
-  const auto completed = os::run({arguments, child_environment(context, paths)},
-                                 context.deadline.at_most(Milliseconds(5000)));
-  return completed.exit.succeeded() ? std::string(trim(completed.output)) : "";
+Observed<std::string> ask_system_tool(const Context& context, const SearchPaths& paths,
+                                      Strings arguments) {
+  std::string& program = arguments.front();
+  program = context.files.find_program(program, {"/usr/bin", "/usr/sbin", "/bin", "/sbin"});
+  if (program.empty()) return Missing{Reason::absent, "it is not installed"};
+  const auto [exit, output, errors] = os::run({arguments, child_environment(context, paths)},
+                                              context.deadline.at_most(Milliseconds(5000)));
+  if (exit.succeeded()) return std::string(trim(output));
+  return Missing{exit.timed_out ? Reason::timed_out : Reason::failed,
+                 "it ended with " + exit.str()};
 }
 
 }  // namespace doctor::probes

@@ -18,9 +18,11 @@ struct Context {
   const os::Files& files;
   os::Environment environment;  ///< The user's, or a trial's.
   Deadline deadline;
-  Facts earlier;  ///< In a trial, what was seen before: slow work that the change can't affect is
-                  ///< taken from here.
+  /// In a trial, what was seen before: slow work that the change can't affect is taken from here.
+  Facts earlier;
   std::shared_ptr<GpuWorkers> workers;
+
+  std::string variable(const std::string& name) const { return environment.value(name); }
 };
 
 /// Waits up to the given time for a fact, and returns the facts known then.

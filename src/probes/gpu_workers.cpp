@@ -3,36 +3,29 @@
 #include <future>
 
 namespace doctor::probes {
-namespace {
 
 using worker::Task;
 
-constexpr int most_devices = 256;
-
-}  // namespace
-
-DriverApi GpuWorkers::start(const std::string& library, const os::Environment& environment,
-                            const Deadline& deadline) {
+Observed<DriverApi> GpuWorkers::start(const std::string& library,
+                                      const os::Environment& environment,
+                                      const Deadline& deadline) {
   load_job_ = {.task = Task::load_driver, .library = library};
   environment_ = environment;
 
   Seat& first = seat(0);
-  const std::scoped_lock lock(first.mutex);
+  std::unique_lock lock(first.mutex);
   first.client = std::make_unique<WorkerClient>(environment_, deadline);
 
   DriverApi api = first.client->ask<DriverApi>(load_job_).value_or(DriverApi{});
-  const auto started = api.loaded()
-                           ? first.client->ask<worker::DriverStart>({.task = Task::init_driver})
-                           : std::nullopt;
+  std::optional<worker::DriverStart> started;
+  if (api.loaded()) started = first.client->ask<worker::DriverStart>({.task = Task::init_driver});
   api.failure = started ? started->failure : first.client->loss();
-  const int count = started && !api.failure ? std::min(started->device_count, most_devices) : 0;
-  for (int index = 0; index < count; ++index) {
-    auto failure = occupy(first, deadline);
-    const auto device =
-        failure ? std::nullopt
-                : first.client->ask<Device>({.task = Task::query_device, .device = index});
-    api.devices.push_back(device.value_or(
-        Device{.index = index, .failure = failure ? failure : first.client->loss()}));
+  lock.unlock();
+  if (!started || api.failure) return api;
+  if (started->device_count > worker::most_gpus) return too_many_gpus();
+  for (int index = 0; index < started->device_count; ++index) {
+    api.devices.push_back(ask(first, {.task = Task::query_device, .device = index}, deadline,
+                              Device{.index = index}));
   }
   return api;
 }
@@ -49,30 +42,31 @@ std::optional<CallFailure> GpuWorkers::occupy(Seat& seat, const Deadline& deadli
   }
   seat.client = std::make_unique<WorkerClient>(environment_, deadline);
   const auto loaded = seat.client->ask<DriverApi>(load_job_);
-  if (loaded && !loaded->loaded())
+  if (loaded && !loaded->loaded()) {
     return CallFailure{.call = "dlopen", .detail = loaded->load_error};
+  }
   const auto started = seat.client->ask<worker::DriverStart>({.task = Task::init_driver});
-  return started ? started->failure : seat.client->loss();
+  if (!started) return seat.client->loss();
+  return started->failure;
 }
 
 template <class Result>
-Result GpuWorkers::ask(const worker::Job& job, const Deadline& deadline, Result blank) {
-  Seat& own = seat(job.device);
-  const std::scoped_lock lock(own.mutex);
-  blank.failure = occupy(own, deadline);
+Result GpuWorkers::ask(Seat& seat, const worker::Job& job, const Deadline& deadline, Result blank) {
+  const std::scoped_lock lock(seat.mutex);
+  blank.failure = occupy(seat, deadline);
   if (blank.failure) return blank;
-  const auto result = own.client->ask<Result>(job);
-  blank.failure = own.client->loss();
+  const auto result = seat.client->ask<Result>(job);
+  blank.failure = seat.client->loss();
   return result.value_or(blank);
 }
 
 KernelRun GpuWorkers::run_kernel(int device, const std::string& image, const Deadline& deadline) {
-  return ask({.task = Task::run_kernel, .device = device, .image = image}, deadline,
-             KernelRun{.device = device});
+  const worker::Job job{.task = Task::run_kernel, .device = device, .image = image};
+  return ask(seat(device), job, deadline, KernelRun{.device = device});
 }
 
 StressResult GpuWorkers::run_stress(const worker::Job& job, const Deadline& deadline) {
-  return ask(job, deadline, StressResult{.step = job.step, .peer = job.peer});
+  return ask(seat(job.device), job, deadline, StressResult{.step = job.step, .peer = job.peer});
 }
 
 void GpuWorkers::with_gpu_free(int device, const std::function<void()>& work) {

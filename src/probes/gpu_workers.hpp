@@ -15,11 +15,10 @@ namespace doctor::probes {
 class GpuWorkers {
  public:
   /// Loads and initialises the driver, in the worker that then serves GPU 0.
-  DriverApi start(const std::string& library, const os::Environment& environment,
-                  const Deadline& deadline);
+  Observed<DriverApi> start(const std::string& library, const os::Environment&, const Deadline&);
 
-  KernelRun run_kernel(int device, const std::string& image, const Deadline& deadline);
-  StressResult run_stress(const worker::Job& job, const Deadline& deadline);
+  KernelRun run_kernel(int device, const std::string& image, const Deadline&);
+  StressResult run_stress(const worker::Job&, const Deadline&);
   /// Ends the GPU's worker and keeps others off the GPU during `work`: in exclusive mode it takes
   /// one process only.
   void with_gpu_free(int device, const std::function<void()>& work);
@@ -33,10 +32,10 @@ class GpuWorkers {
 
   Seat& seat(int device);
   /// Starts the seat's worker unless it is running. Returns what kept it from starting the driver.
-  std::optional<CallFailure> occupy(Seat& seat, const Deadline& deadline);
-  /// Gives the job to its GPU's worker. Where that fails, `blank` comes back with the failure.
+  std::optional<CallFailure> occupy(Seat& seat, const Deadline&);
+  /// Gives the job to the seat's worker. Where that fails, `blank` comes back with the failure.
   template <class Result>
-  Result ask(const worker::Job& job, const Deadline& deadline, Result blank);
+  Result ask(Seat& seat, const worker::Job&, const Deadline&, Result blank);
 
   std::mutex mutex_;
   std::map<int, Seat> seats_;

@@ -10,7 +10,7 @@ namespace doctor::probes {
 formats::Binary read_mapped_binary(const os::MappedFile& file);
 
 /// From an ELF or PE header.
-BinaryKind kind_of_file(const os::Files& files, const std::string& path);
+BinaryKind kind_of_file(const os::Files&, const std::string& path);
 
 /// How a program comes to its libraries, beyond what their headers say.
 struct LinkPlan {
@@ -18,16 +18,21 @@ struct LinkPlan {
   std::string executable;    ///< Its RPATH applies to all that it loads.
   Strings opened_by_name;    ///< What the last root opens at run time.
   Strings fallback_folders;  ///< Where the package looks by itself, when the loader finds nothing.
-  Strings
-      preloaded;  ///< Beginnings of names that the package takes from the fallback folders first.
-  Strings other_folders;  ///< Where a missing library might be; only for a fix.
+  Strings preloaded;         ///< Beginnings of names that it takes from those folders first.
+  Strings other_folders;     ///< Where a missing library might be; only for a fix.
 };
 
+LinkedLibrary linked_library(const std::string& name, const std::string& needed_by,
+                             const LibrarySearch& search);
+bool is_usable(const LinkedLibrary& library);
+/// A Linkage holds the CUDA libraries, and any other only where it is at fault.
+bool is_worth_recording(const LinkedLibrary& library);
+
 /// Follows the needed libraries breadth first, as the loader does.
-Linkage resolve_linkage(const os::Files& files, const Loader& loader, const LinkPlan& plan);
+Linkage resolve_linkage(const os::Files&, const Loader&, const LinkPlan&);
 
 /// Of the undefined symbols of `file` that `wanted` picks, those that none of the libraries
-/// defines.
+/// defines. None where a library can't be read, since that one may define them.
 Strings unresolved_symbols(const os::Files& files, const std::string& file,
                            const Strings& libraries,
                            const std::function<bool(std::string_view)>& wanted);

@@ -6,22 +6,37 @@
 
 namespace doctor::probes {
 
+std::string usable_path(const LibrarySearch& search) {
+  const LibraryFile* picked = search.picked();
+  if (picked == nullptr || picked->state != LibraryState::usable) return {};
+  return picked->path;
+}
+
+LibraryState state_of_library(const Observed<std::string>& header, const BinaryKind& kind,
+                              const BinaryKind& program) {
+  if (header.is(Reason::denied)) return LibraryState::unreadable;
+  if (!kind.known()) return LibraryState::corrupt;
+  if (kind.differs_from(program)) return LibraryState::other_cpu;
+  return LibraryState::usable;
+}
+
 Loader::Loader(const Context& context, const Platform& platform)
     : files_(context.files), native_(platform.native) {
-  preloads_ = words_of(replace_all(context.environment.value("LD_PRELOAD"), ":", " "));
+  preloads_ = words_of(replace_all(context.variable("LD_PRELOAD"), ":", " "));
   int number = 0;
   for (const std::string& entry :
-       split(replace_all(context.environment.value("LD_LIBRARY_PATH"), ";", ":"), ':')) {
-    const std::string folder = entry.empty() ? "." : entry;
+       split(replace_all(context.variable("LD_LIBRARY_PATH"), ";", ":"), ':')) {
+    const std::string folder = or_else(entry, ".");
     ++number;
     if (files_.is_folder(folder)) library_path_.emplace_back(number, folder);
   }
   // The built-in folders are the distribution's choice: multiarch ones on Debian's family, lib64
   // elsewhere.
   const std::string multiarch = native_.cpu + "-linux-gnu";
-  system_folders_ = files_.exists("/etc/debian_version")
-                        ? Strings{"/lib/" + multiarch, "/usr/lib/" + multiarch, "/lib", "/usr/lib"}
-                        : Strings{"/lib64", "/usr/lib64"};
+  system_folders_ = {"/lib64", "/usr/lib64"};
+  if (files_.exists("/etc/debian_version")) {
+    system_folders_ = {"/lib/" + multiarch, "/usr/lib/" + multiarch, "/lib", "/usr/lib"};
+  }
   cache_file_ = files_.map("/etc/ld.so.cache").value_or({});
   try {
     cache_ = formats::parse_loader_cache(cache_file_.bytes);
@@ -36,26 +51,17 @@ bool Loader::consider(LibrarySearch& search, const std::string& path, LibraryOri
   if (!info && !files_.link_target(path)) return true;
   LibraryFile file{
       .path = path, .real_path = files_.real_path(path), .origin = origin, .entry = entry};
-  if (std::ranges::any_of(search.files, [&](const LibraryFile& seen) {
-        const auto other = files_.info(seen.path);
-        return seen.path == path || (info && other && other->identity == info->identity);
-      })) {
-    return true;
-  }
+  const auto is_same_file = [&](const LibraryFile& seen) {
+    const auto other = files_.info(seen.path);
+    return seen.path == path || (info && other && other->identity == info->identity);
+  };
+  if (std::ranges::any_of(search.files, is_same_file)) return true;
   const auto header = files_.read(path, 64);
   file.kind = formats::elf_kind(header.value_or(""));
   file.version = after(path::name(file.real_path), ".so.");
-  if (!info) {
-    file.state = LibraryState::dangling;
-  } else if (info->type == os::FileType::fifo) {
-    file.state = LibraryState::fifo;
-  } else if (header.is(Reason::denied)) {
-    file.state = LibraryState::unreadable;
-  } else if (!file.kind.known()) {
-    file.state = LibraryState::corrupt;
-  } else if (file.kind.differs_from(native_)) {
-    file.state = LibraryState::other_cpu;
-  }
+  file.state = state_of_library(header, file.kind, native_);
+  if (!info) file.state = LibraryState::dangling;
+  if (info && info->type == os::FileType::fifo) file.state = LibraryState::fifo;
   search.files.push_back(std::move(file));
   return !info.is(Reason::failed);
 }
@@ -85,10 +91,11 @@ LibrarySearch Loader::search(const std::string& name, const OwnSearchPath& own) 
     }
   }
   search_folders(search, name, own.rpath, LibraryOrigin::rpath);
-  bool reached = true;
+  auto origin = LibraryOrigin::library_path;
   for (const auto& [entry, folder] : library_path_) {
-    const auto origin = reached ? LibraryOrigin::library_path : LibraryOrigin::elsewhere;
-    reached = consider(search, path::join(folder, name), origin, entry) && reached;
+    if (!consider(search, path::join(folder, name), origin, entry)) {
+      origin = LibraryOrigin::elsewhere;
+    }
   }
   search_folders(search, name, own.runpath, LibraryOrigin::runpath);
   for (const auto& cached : cache_) {
@@ -100,8 +107,9 @@ LibrarySearch Loader::search(const std::string& name, const OwnSearchPath& own) 
 
 void Loader::add_elsewhere(LibrarySearch& search, const std::string& name,
                            const Strings& folders) const {
-  for (const std::string& folder : folders)
+  for (const std::string& folder : folders) {
     consider(search, path::join(folder, name), LibraryOrigin::elsewhere);
+  }
 }
 
 Strings Loader::cached_names(std::string_view prefix) const {

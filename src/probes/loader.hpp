@@ -1,7 +1,7 @@
 #pragma once
 
-#include <map>
 #include <string>
+#include <vector>
 
 #include "formats/loader_cache.hpp"
 #include "model/facts/library.hpp"
@@ -15,10 +15,16 @@ struct OwnSearchPath {
   Strings runpath;
 };
 
+/// The file that the search picks, where that can be loaded. Else empty.
+std::string usable_path(const LibrarySearch& search);
+/// What a file on the search path is to a program of that kind, going by its header.
+LibraryState state_of_library(const Observed<std::string>& header, const BinaryKind& kind,
+                              const BinaryKind& program);
+
 /// Works out what glibc's loader would find, without loading anything.
 class Loader {
  public:
-  Loader(const Context& context, const Platform& platform);
+  Loader(const Context&, const Platform&);
 
   /// Every file of that name that the loader could meet, each once, in its order.
   LibrarySearch search(const std::string& name, const OwnSearchPath& own = {}) const;
@@ -37,8 +43,8 @@ class Loader {
   const os::Files& files_;
   BinaryKind native_;
   Strings preloads_;
-  std::vector<std::pair<int, std::string>>
-      library_path_;  ///< The folders that exist, with their entry numbers.
+  /// The folders that exist, with their entry numbers.
+  std::vector<std::pair<int, std::string>> library_path_;
   Strings system_folders_;
   os::MappedFile cache_file_;
   std::vector<formats::CachedLibrary> cache_;

@@ -27,14 +27,14 @@ decltype(auto) probe_argument(const Facts& facts, const FactWaiter& waiter) {
 
 /// A probe is a function from the context and the facts it needs to one fact.
 template <class T, class... Parameters>
-Probe probe(Observed<T> (*function)(const Context&, Parameters...), Sees sees) {
-  return {fact_id<T>, inputs_of<Parameters...>(), sees,
-          [function](const Context& context, [[maybe_unused]] const Facts& facts,
-                     [[maybe_unused]] const FactWaiter& waiter) {
-            const auto observed = function(
-                context, probe_argument<std::remove_cvref_t<Parameters>>(facts, waiter)...);
-            return Facts::Slot{observed.shared(), observed.why()};
-          }};
+Probe probe(Observed<T> (*function)(const Context&, Parameters...), Sees sees = Sees::environment) {
+  const auto run = [function](const Context& context, [[maybe_unused]] const Facts& facts,
+                              [[maybe_unused]] const FactWaiter& waiter) {
+    const auto observed =
+        function(context, probe_argument<std::remove_cvref_t<Parameters>>(facts, waiter)...);
+    return Facts::Slot{observed.shared(), observed.why()};
+  };
+  return {fact_id<T>, inputs_of<Parameters...>(), sees, run};
 }
 
 std::span<const Probe> all_probes();

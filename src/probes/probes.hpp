@@ -6,71 +6,62 @@
 namespace doctor::probes {
 
 // machine/
-Observed<Platform> platform(const Context& context);
-Observed<Session> session(const Context& context);
-Observed<SearchPaths> search_paths(const Context& context);
-Observed<TempFolder> temp_folder(const Context& context);
-Observed<SharedMemory> shared_memory(const Context& context);
+Observed<Platform> platform(const Context&);
+Observed<Session> session(const Context&);
+Observed<SearchPaths> search_paths(const Context&);
+Observed<TempFolder> temp_folder(const Context&);
+Observed<SharedMemory> shared_memory(const Context&);
 
 // kernel/
-Observed<PciBus> pci_bus(const Context& context);
-Observed<KernelModule> kernel_module(const Context& context);
-Observed<DeviceNodes> device_nodes(const Context& context);
-Observed<KernelLog> kernel_log(const Context& context, const Eventually<PtxRuns>& runs);
-Observed<DriverInstall> driver_install(const Context& context, const Platform& platform,
-                                       const SearchPaths& paths, const Observed<PciBus>& bus,
-                                       const Eventually<DriverApi>& driver);
+Observed<PciBus> pci_bus(const Context&);
+Observed<KernelModule> kernel_module(const Context&);
+Observed<DeviceNodes> device_nodes(const Context&);
+Observed<KernelLog> kernel_log(const Context&, const Eventually<PtxRuns>&);
+Observed<DriverInstall> driver_install(const Context&, const Platform&, const SearchPaths&,
+                                       const Observed<PciBus>&, const Eventually<DriverApi>&);
 
 // driver/
-Observed<DriverLibrary> driver_library(const Context& context, const Platform& platform);
-Observed<DriverApi> driver_api(const Context& context, const DriverLibrary& library,
-                               const SearchPaths& paths,
+Observed<DriverLibrary> driver_library(const Context&, const Platform&);
+Observed<DriverApi> driver_api(const Context&, const DriverLibrary&, const SearchPaths&,
                                const Observed<KernelModule>& module_before,
                                const Observed<DeviceNodes>& nodes_before);
-Observed<GpuStatus> gpu_status(const Context& context, const DriverLibrary& library,
-                               const SearchPaths& paths, const DriverApi& driver,
-                               const Observed<PtxRuns>& runs);
+Observed<GpuStatus> gpu_status(const Context&, const DriverLibrary&, const SearchPaths&,
+                               const DriverApi&, const Observed<PtxRuns>&);
 
 // toolkit/
-Observed<Toolkits> toolkits(const Context& context, const Request& request, const Session& session);
-Observed<Nvcc> nvcc(const Context& context, const Request& request, const Platform& platform,
-                    const Toolkits& toolkits, const SearchPaths& paths, const TempFolder& temp);
-Observed<DeclaredAttributes> declared_attributes(const Context& context, const Toolkits& toolkits);
-Observed<HostCompiler> host_compiler(const Context& context, const Request& request,
-                                     const Nvcc& nvcc, const SearchPaths& paths,
-                                     const TempFolder& temp);
-Observed<OtherCompilers> other_compilers(const Context& context, const Session& session,
-                                         const Nvcc& nvcc, const NvccBuild& build,
-                                         const SearchPaths& paths, const TempFolder& temp);
-Observed<DriverLink> driver_link(const Context& context, const HostCompiler& compiler,
-                                 const SearchPaths& paths, const TempFolder& temp);
+Observed<Toolkits> toolkits(const Context&, const Request&, const Session&);
+Observed<Nvcc> nvcc(const Context&, const Request&, const Platform&, const Toolkits&,
+                    const SearchPaths&, const TempFolder&);
+Observed<DeclaredAttributes> declared_attributes(const Context&, const Toolkits&);
+Observed<HostCompiler> host_compiler(const Context&, const Request&, const Nvcc&,
+                                     const SearchPaths&, const TempFolder&);
+Observed<OtherCompilers> other_compilers(const Context&, const Session&, const Nvcc&,
+                                         const NvccBuild&, const SearchPaths&, const TempFolder&);
+Observed<DriverLink> driver_link(const Context&, const HostCompiler&, const SearchPaths&,
+                                 const TempFolder&);
 
 // windows/
-Observed<DisplayAdapters> display_adapters(const Context& context);
-Observed<PciBus> windows_pci_bus(const Context& context, const DisplayAdapters& adapters);
-Observed<DriverLibrary> windows_driver_library(const Context& context, const Platform& platform,
-                                               const Observed<DisplayAdapters>& adapters);
-Observed<VisualStudios> visual_studios(const Context& context, const SearchPaths& paths);
-Observed<HostCompiler> windows_host_compiler(const Context& context, const Request& request,
-                                             const Nvcc& nvcc, const SearchPaths& paths,
-                                             const TempFolder& temp);
-Observed<OtherCompilers> windows_other_compilers(const Context& context, const Platform& platform,
-                                                 const VisualStudios& studios,
-                                                 const NvccBuild& build, const SearchPaths& paths,
-                                                 const TempFolder& temp);
+Observed<DisplayAdapters> display_adapters(const Context&);
+Observed<PciBus> windows_pci_bus(const Context&, const DisplayAdapters&);
+Observed<DriverLibrary> windows_driver_library(const Context&, const Platform&,
+                                               const Observed<DisplayAdapters>&);
+Observed<VisualStudios> visual_studios(const Context&, const SearchPaths&);
+Observed<HostCompiler> windows_host_compiler(const Context&, const Request&, const Nvcc&,
+                                             const SearchPaths&, const TempFolder&);
+Observed<OtherCompilers> windows_other_compilers(const Context&, const Platform&,
+                                                 const VisualStudios&, const NvccBuild&,
+                                                 const SearchPaths&, const TempFolder&);
 
 // test_kernel/
-Observed<NvrtcBuild> nvrtc_build(const Context& context, const Platform& platform,
-                                 const Observed<Nvcc>& nvcc, const SearchPaths& paths,
-                                 const Eventually<DriverApi>& driver);
-Observed<NvccBuild> nvcc_build(const Context& context, const Request& request, const Nvcc& nvcc,
-                               const SearchPaths& paths, const TempFolder& temp,
-                               const Eventually<DriverApi>& driver);
-Observed<PtxRuns> ptx_runs(const Context& context, const DriverApi& driver);
-Observed<NvrtcRuns> nvrtc_runs(const Context& context, const DriverApi& driver,
-                               const PtxRuns& first, const Observed<NvrtcBuild>& build);
-Observed<NvccRuns> nvcc_runs(const Context& context, const DriverApi& driver, const PtxRuns& first,
-                             const NvccBuild& build, const SearchPaths& paths);
+Observed<NvrtcBuild> nvrtc_build(const Context&, const Platform&, const Observed<Nvcc>&,
+                                 const SearchPaths&, const Eventually<DriverApi>&);
+Observed<NvccBuild> nvcc_build(const Context&, const Request&, const Nvcc&, const SearchPaths&,
+                               const TempFolder&, const Eventually<DriverApi>&);
+Observed<PtxRuns> ptx_runs(const Context&, const DriverApi&);
+Observed<NvrtcRuns> nvrtc_runs(const Context&, const DriverApi&, const PtxRuns& first,
+                               const Observed<NvrtcBuild>&);
+Observed<NvccRuns> nvcc_runs(const Context&, const DriverApi&, const PtxRuns& first,
+                             const NvccBuild&, const SearchPaths&);
 
 // python/
 Observed<Interpreter> interpreter(const Context& context, const Request& request,

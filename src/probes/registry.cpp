@@ -4,43 +4,73 @@
 #include "probes/node/validation.hpp"
 #include "probes/probe.hpp"
 #include "probes/probes.hpp"
+#include "util/lists.hpp"
 
 namespace doctor::probes {
 namespace {
 
 template <class T>
-Observed<T> not_on_this_system(const Context&) {
-  return Missing{Reason::not_applicable, os::on_windows ? "only on Linux" : "only on Windows"};
+Probe not_here() {
+  const auto look = [](const Context&) -> Observed<T> {
+    return Missing{Reason::not_applicable, os::on_windows ? "only on Linux" : "only on Windows"};
+  };
+  return probe(+look, Sees::machine);
 }
 
 std::vector<Probe> linux_probes() {
-  return {probe(shared_memory, Sees::machine),
-          probe(pci_bus, Sees::machine),
-          probe(kernel_module, Sees::machine),
-          probe(device_nodes, Sees::machine),
-          probe(kernel_log, Sees::machine),
-          probe(driver_install, Sees::machine),
-          probe(driver_library, Sees::environment),
-          probe(host_compiler, Sees::environment),
-          probe(other_compilers, Sees::environment),
-          probe(driver_link, Sees::environment),
-          probe(not_on_this_system<DisplayAdapters>, Sees::machine),
-          probe(not_on_this_system<VisualStudios>, Sees::machine)};
+  return {
+      probe(shared_memory, Sees::machine),
+      probe(pci_bus, Sees::machine),
+      probe(kernel_module, Sees::machine),
+      probe(device_nodes, Sees::machine),
+      probe(kernel_log, Sees::machine),
+      probe(driver_install, Sees::machine),
+      probe(driver_library),
+      probe(host_compiler),
+      probe(other_compilers),
+      probe(driver_link),
+      not_here<DisplayAdapters>(),
+      not_here<VisualStudios>(),
+  };
 }
 
 std::vector<Probe> windows_probes() {
-  return {probe(display_adapters, Sees::machine),
-          probe(windows_pci_bus, Sees::machine),
-          probe(visual_studios, Sees::machine),
-          probe(windows_driver_library, Sees::environment),
-          probe(windows_host_compiler, Sees::environment),
-          probe(windows_other_compilers, Sees::environment),
-          probe(not_on_this_system<SharedMemory>, Sees::machine),
-          probe(not_on_this_system<KernelModule>, Sees::machine),
-          probe(not_on_this_system<DeviceNodes>, Sees::machine),
-          probe(not_on_this_system<KernelLog>, Sees::machine),
-          probe(not_on_this_system<DriverInstall>, Sees::machine),
-          probe(not_on_this_system<DriverLink>, Sees::machine)};
+  return {
+      probe(display_adapters, Sees::machine),
+      probe(windows_pci_bus, Sees::machine),
+      probe(visual_studios, Sees::machine),
+      probe(windows_driver_library),
+      probe(windows_host_compiler),
+      probe(windows_other_compilers),
+      not_here<SharedMemory>(),
+      not_here<KernelModule>(),
+      not_here<DeviceNodes>(),
+      not_here<KernelLog>(),
+      not_here<DriverInstall>(),
+      not_here<DriverLink>(),
+  };
+}
+
+std::vector<Probe> common_probes() {
+  return {
+      probe(platform, Sees::machine),
+      probe(session),
+      probe(search_paths),
+      probe(temp_folder),
+      probe(driver_api),
+      probe(gpu_status),
+      probe(toolkits),
+      probe(nvcc),
+      probe(declared_attributes),
+      probe(nvrtc_build),
+      probe(nvcc_build),
+      probe(ptx_runs),
+      probe(nvrtc_runs),
+      probe(nvcc_runs),
+      probe(interpreter),
+      probe(python_packages),
+      probe(python_imports),
+  };
 }
 
 }  // namespace
@@ -48,17 +78,7 @@ std::vector<Probe> windows_probes() {
 std::span<const Probe> all_probes() {
   static const std::vector<Probe> probes = [] {
     std::vector<Probe> all = os::on_windows ? windows_probes() : linux_probes();
-    all.insert(
-        all.end(),
-        {probe(platform, Sees::machine), probe(session, Sees::environment),
-         probe(search_paths, Sees::environment), probe(temp_folder, Sees::environment),
-         probe(driver_api, Sees::environment), probe(gpu_status, Sees::environment),
-         probe(toolkits, Sees::environment), probe(nvcc, Sees::environment),
-         probe(declared_attributes, Sees::environment), probe(nvrtc_build, Sees::environment),
-         probe(nvcc_build, Sees::environment), probe(ptx_runs, Sees::environment),
-         probe(nvrtc_runs, Sees::environment), probe(nvcc_runs, Sees::environment),
-         probe(interpreter, Sees::environment), probe(python_packages, Sees::environment),
-         probe(python_imports, Sees::environment)});
+    append(all, common_probes());
     return all;
   }();
   return probes;
@@ -66,9 +86,8 @@ std::span<const Probe> all_probes() {
 
 std::span<const Probe> validation_probes() {
   static const std::vector<Probe> probes = [] {
-    std::vector<Probe> all{probe(node_status, Sees::environment), probe(node_log, Sees::machine),
-                           probe(idle_gpu_runs, Sees::environment),
-                           probe(stress_runs, Sees::environment)};
+    std::vector<Probe> all{probe(node_status), probe(node_log, Sees::machine), probe(idle_gpu_runs),
+                           probe(stress_runs)};
     for (const Probe& general : all_probes()) {
       if (std::ranges::count(all, general.fact, &Probe::fact) == 0) all.push_back(general);
     }

@@ -24,13 +24,16 @@ std::optional<std::string> WorkerClient::next_result_line() {
   }
   const std::int64_t elapsed_ms = ms_since(call_started);
   const os::Exit exit = child_.finish(deadline_);
+  std::string detail = exit.str();
   const auto last_words = lines_of(trim(child_.errors()));
+  if (!last_words.empty()) detail += ": " + shortened(last_words.back(), 300);
   loss_ = CallFailure{
       .call = call,
       .ending = exit.timed_out ? Ending::timed_out : Ending::crashed,
-      .detail = exit.str() + (last_words.empty() ? "" : ": " + shortened(last_words.back(), 300)),
+      .detail = detail,
       .elapsed_ms = elapsed_ms,
-      .deadline_ms = deadline_.allowed().count()};
+      .deadline_ms = deadline_.allowed().count(),
+  };
   return std::nullopt;
 }
 

@@ -10,6 +10,11 @@
 
 namespace doctor::probes {
 
+inline Missing too_many_gpus() {
+  return {Reason::failed,
+          formatted("the driver counts more than the limit of {} GPUs", worker::most_gpus)};
+}
+
 /// The parent's side of the workers' protocol.
 class WorkerClient {
  public:

@@ -30,14 +30,22 @@ bool has_form_of_token(std::string_view word) {
                                 "AIza", "nvapi-", "eyJ", "npm_", "dckr_pat_"});
 }
 
+// Removes the first `length` characters, or all where there are fewer, and returns them.
+std::string_view take(std::string_view& text, std::size_t length) {
+  const std::string_view start = text.substr(0, length);
+  text.remove_prefix(start.size());
+  return start;
+}
+
 // How much of `rest` lies between a secret's name and its value; 0 where no value follows.
 std::size_t separator_length(std::string_view name, std::string_view rest) {
   const auto skip = [&](std::size_t from, std::string_view characters) {
     return std::min(rest.find_first_not_of(characters, from), rest.size());
   };
   std::size_t at = skip(0, "\"' ");
-  const bool assigned = at < rest.size() && (rest[at] == '=' || rest[at] == ':');
-  if (!assigned) return name.starts_with("--") || name == "Bearer" ? skip(0, " ") : 0;
+  if (!starts_with_any(rest.substr(at), {"=", ":"})) {
+    return name.starts_with("--") || name == "Bearer" ? skip(0, " ") : 0;
+  }
   at = skip(at + 1, " ");
   for (const std::string_view scheme : {"Bearer ", "Basic ", "Token ", "token "}) {
     if (rest.substr(at).starts_with(scheme)) at += scheme.size();
@@ -45,15 +53,39 @@ std::size_t separator_length(std::string_view name, std::string_view rest) {
   return at;
 }
 
-// Copies the quote that opens a value, and drops the value.
+// Each of these moves the start of the text to the result, without the secret in it.
 void hide_value(std::string_view& text, std::string& result) {
-  const bool quoted = text.starts_with('"') || text.starts_with('\'');
-  const std::string_view ends = quoted ? text.substr(0, 1) : " \t\r\n&\"'";
-  if (quoted) result += text[0];
-  text.remove_prefix(quoted ? 1 : 0);
-  const std::size_t length = std::min(text.find_first_of(ends), text.size());
-  if (length > 0) result += secret_mark;
-  text.remove_prefix(length);
+  std::string_view ends = " \t\r\n&\"'";
+  if (starts_with_any(text, {"\"", "'"})) {
+    ends = take(text, 1);
+    result += ends;
+  }
+  if (!take(text, text.find_first_of(ends)).empty()) result += secret_mark;
+}
+
+void hide_user_in_url(std::string_view& text, std::string& result) {
+  result += take(text, 3);
+  const auto at_sign = text.substr(0, text.find_first_of("/ \t\r\n\"'")).rfind('@');
+  if (at_sign == text.npos) return;
+  take(text, at_sign);
+  result += secret_mark;
+}
+
+void hide_in_word(std::string_view& text, std::string& result) {
+  const std::string_view word(text.begin(), std::ranges::find_if_not(text, is_token_char));
+  take(text, word.size());
+  if (has_form_of_token(word)) {
+    result += secret_mark;
+    if (!word.starts_with("eyJ")) return;
+    // A JSON web token has three parts.
+    while (!text.empty() && (is_token_char(text[0]) || text[0] == '.')) take(text, 1);
+    return;
+  }
+  result += word;
+  if (!names_a_secret(word) && word != "Bearer") return;
+  const std::string_view separator = take(text, separator_length(word, text));
+  result += separator;
+  if (!separator.empty()) hide_value(text, result);
 }
 
 }  // namespace
@@ -62,31 +94,12 @@ std::string without_credentials(std::string_view text) {
   std::string result;
   while (!text.empty()) {
     if (text.starts_with("://")) {
-      const std::string_view authority =
-          text.substr(3, std::min(text.find_first_of("/ \t\r\n\"'", 3), text.size()) - 3);
-      const auto at_sign = authority.rfind('@');
-      result.append("://").append(at_sign != std::string_view::npos ? secret_mark : "");
-      text.remove_prefix(3 + (at_sign != std::string_view::npos ? at_sign : 0));
-      continue;
+      hide_user_in_url(text, result);
+    } else if (is_token_char(text[0])) {
+      hide_in_word(text, result);
+    } else {
+      result += take(text, 1);
     }
-    const auto length = static_cast<std::size_t>(
-        std::find_if_not(text.begin(), text.end(), is_token_char) - text.begin());
-    const std::string_view word = text.substr(0, std::max<std::size_t>(length, 1));
-    text.remove_prefix(word.size());
-    if (has_form_of_token(word)) {
-      result += secret_mark;
-      // A JSON web token has three parts.
-      while (word.starts_with("eyJ") && !text.empty() && (is_token_char(text[0]) || text[0] == '.'))
-        text.remove_prefix(1);
-      continue;
-    }
-    result += word;
-    const std::size_t separator =
-        length > 0 && (names_a_secret(word) || word == "Bearer") ? separator_length(word, text) : 0;
-    if (separator == 0) continue;
-    result += text.substr(0, separator);
-    text.remove_prefix(separator);
-    hide_value(text, result);
   }
   return result;
 }

@@ -18,7 +18,8 @@ struct PieceStream {
   char Take() {
     if (piece.empty()) piece = next();
     ended = piece.empty();
-    return ended ? '\0' : std::exchange(piece, piece.substr(1)).front();
+    if (ended) return '\0';
+    return std::exchange(piece, piece.substr(1)).front();
   }
 };
 

@@ -12,16 +12,12 @@ namespace doctor {
 struct CodeTarget {
   bool ptx = false;
   int sm = 0;
-  std::string variant;  ///< "a" runs on that one capability only; "f" on its family; empty is the
-                        ///< plain form.
-  Version isa;          ///< For PTX.
+  /// "a" runs on that one capability only; "f" on its family; empty is the plain form.
+  std::string variant;
+  Version isa;  ///< For PTX.
 
   std::string str() const { return formatted("{}_{}{}", ptx ? "compute" : "sm", sm, variant); }
-  bool operator==(const CodeTarget&) const = default;
-  bool operator<(const CodeTarget& other) const {
-    return std::tie(ptx, sm, variant, isa) <
-           std::tie(other.ptx, other.sm, other.variant, other.isa);
-  }
+  auto operator<=>(const CodeTarget&) const = default;
 };
 BOOST_DESCRIBE_STRUCT(CodeTarget, (), (ptx, sm, variant, isa))
 

@@ -23,10 +23,12 @@ void refuse_outsize_shape(std::string_view text) {
     } else if (c == ']' || c == '}') {
       keys.at(depth) = 0;
       if (depth > 0) --depth;
-    } else if (c == ':' && ++keys.at(depth) > most_keys) {
+    } else if (c == ':') {
+      if (++keys.at(depth) <= most_keys) continue;
       throw InputError(
           formatted("an object in its JSON has more than the limit of {} fields", most_keys));
-    } else if ((c == '[' || c == '{') && ++depth > deepest) {
+    } else if (c == '[' || c == '{') {
+      if (++depth <= deepest) continue;
       throw InputError(formatted("its JSON is nested deeper than the limit of {} levels", deepest));
     }
   }

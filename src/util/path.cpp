@@ -6,8 +6,7 @@ namespace doctor::path {
 namespace {
 
 bool has_drive(std::string_view path) {
-  return path.size() >= 3 && is_letter(path[0]) && path[1] == ':' &&
-         (path[2] == '\\' || path[2] == '/');
+  return path.size() >= 3 && is_letter(path[0]) && path[1] == ':' && contains("\\/", path[2]);
 }
 
 std::string_view separators_of(std::string_view path) { return is_windows(path) ? "\\/" : "/"; }
@@ -15,7 +14,8 @@ std::string_view separators_of(std::string_view path) { return is_windows(path) 
 // "/", "C:\", or the two backslashes before a server's name.
 std::size_t root_length(std::string_view path) {
   if (has_drive(path)) return 3;
-  return path.starts_with("\\\\") ? 2 : (path.starts_with('/') ? 1 : 0);
+  if (path.starts_with("\\\\")) return 2;
+  return path.starts_with('/') ? 1 : 0;
 }
 
 std::string_view without_trailing_slash(std::string_view path) {
@@ -24,7 +24,8 @@ std::string_view without_trailing_slash(std::string_view path) {
 }
 
 std::string comparable(std::string_view path) {
-  return is_windows(path) ? lowercase(replace_all(path, "\\", "/")) : std::string(path);
+  if (!is_windows(path)) return std::string(path);
+  return lowercase(replace_all(path, "\\", "/"));
 }
 
 }  // namespace
@@ -34,12 +35,12 @@ bool is_windows(std::string_view path) {
 }
 
 std::string join(std::string_view folder, std::string_view name) {
-  if (folder.empty() || name.starts_with('/') || (is_windows(folder) && is_absolute(name)))
-    return std::string(name);
-  if (!is_windows(folder))
-    return std::string(folder).append(folder.ends_with('/') ? "" : "/").append(name);
-  const bool separated = folder.ends_with('\\') || folder.ends_with('/');
-  return std::string(folder).append(separated ? "" : "\\").append(replace_all(name, "/", "\\"));
+  if (folder.empty() || name.starts_with('/')) return std::string(name);
+  if (is_windows(folder) && is_absolute(name)) return std::string(name);
+  const std::string_view separators = separators_of(folder);
+  std::string joined(folder);
+  if (!contains(separators, folder.back())) joined += separators[0];
+  return joined + replace_all(name, "/", separators.substr(0, 1));
 }
 
 std::string parent(std::string_view path) {
@@ -55,18 +56,18 @@ std::string name(std::string_view path) {
 }
 
 std::string tidy(std::string_view path) {
-  const bool windows = is_windows(path);
-  const std::string spelled = windows ? replace_all(path, "/", "\\") : std::string(path);
+  const std::string_view separator = separators_of(path).substr(0, 1);
+  const std::string spelled = replace_all(path, "/", separator);
   const std::string root = spelled.substr(0, root_length(path));
   Strings kept;
-  for (auto& part : split(spelled.substr(root.size()), windows ? '\\' : '/')) {
+  for (auto& part : split(spelled.substr(root.size()), separator[0])) {
     if (part == ".." && !kept.empty() && kept.back() != "..") {
       kept.pop_back();
     } else if (!part.empty() && part != ".") {
       kept.push_back(std::move(part));
     }
   }
-  return root.empty() && kept.empty() ? "." : root + doctor::join(kept, windows ? "\\" : "/");
+  return or_else(root + doctor::join(kept, separator), ".");
 }
 
 bool is_absolute(std::string_view path) { return root_length(path) != 0; }

@@ -1,5 +1,7 @@
 #include "util/shell.hpp"
 
+#include <algorithm>
+
 #include "util/format.hpp"
 #include "util/path.hpp"
 #include "util/text.hpp"
@@ -9,17 +11,16 @@ namespace doctor {
 namespace {
 
 bool needs_no_quotes(std::string_view text) {
-  const auto plain = [](char c) {
-    return is_word_char(c) || contains("/.:,+-@=", std::string_view(&c, 1));
-  };
+  const auto plain = [](char c) { return is_word_char(c) || contains("/.:,+-@=", c); };
   // zsh expands a leading '=', also after each ':' of an assignment.
   return !text.empty() && text[0] != '=' && !contains(text, ":=") &&
-         std::all_of(text.begin(), text.end(), plain);
+         std::ranges::all_of(text, plain);
 }
 
 std::string in_single_quotes(Shell shell, std::string_view text) {
-  if (shell == Shell::fish)
+  if (shell == Shell::fish) {
     return "'" + replace_all(replace_all(text, "\\", "\\\\"), "'", "\\'") + "'";
+  }
   const std::string inner = replace_all(text, "'", "'\\''");
   if (shell != Shell::csh) return "'" + inner + "'";
   // csh expands history even in quotes, and eval "`...`" turns each run of blanks into one.
@@ -41,18 +42,18 @@ std::string unix_word(Shell shell, std::string_view text) {
     run.clear();
   };
   while (!text.empty()) {
-    const bool unprintable = starts_unprintable(text);
-    const std::size_t length = unprintable ? 1 : utf8_length(text);
-    if (unprintable) {
+    std::size_t length = 1;
+    if (starts_unprintable(text)) {
       end_run();
       word += spelled_byte(shell, text[0]);
     } else {
+      length = utf8_length(text);
       run += text.substr(0, length);
     }
     text.remove_prefix(length);
   }
   end_run();
-  return word.empty() ? "''" : word;
+  return or_else(word, "''");
 }
 
 std::string powershell_string(std::string_view text) {
@@ -64,11 +65,14 @@ std::string powershell_string(std::string_view text) {
   const std::string literal = "'" + inner + "'";
   std::string spelled;
   for (const char c : literal) {
-    spelled += static_cast<unsigned char>(c) < ' '
-                   ? formatted("' + [char]{} + '", static_cast<int>(c))
-                   : std::string(1, c);
+    if (static_cast<unsigned char>(c) < ' ') {
+      spelled += formatted("' + [char]{} + '", static_cast<int>(c));
+    } else {
+      spelled += c;
+    }
   }
-  return spelled == literal ? literal : "(" + spelled + ")";
+  if (spelled == literal) return literal;
+  return "(" + spelled + ")";
 }
 
 // For use outside quotes, the only place where cmd can escape anything. It has no spelling for a
@@ -78,7 +82,7 @@ std::string cmd_escaped(std::string_view text) {
   bool after_percent = false;
   for (const char c : text) {
     if (c == '\n' || c == '\r') continue;
-    if (after_percent || contains("^&|<>()\"!", std::string_view(&c, 1))) escaped += '^';
+    if (after_percent || contains("^&|<>()\"!", c)) escaped += '^';
     after_percent = c == '%';
     escaped += c;
   }
@@ -90,12 +94,20 @@ bool cmd_can_quote(std::string_view text) {
   return text.find_first_of("\"%!\r\n") == std::string_view::npos;
 }
 
-std::string variable_reference(Shell shell, std::string_view name) {
+// Patterns that take a variable's name, and for `set` its value.
+struct Syntax {
+  std::string_view reference;
+  std::string_view set;
+  std::string_view unset;
+};
+
+Syntax syntax_of(Shell shell) {
   switch (shell) {
-    case Shell::csh: return formatted("\"${{{}}}\"", name);
-    case Shell::powershell: return formatted("$env:{}", name);
-    case Shell::cmd: return formatted("%{}%", name);
-    default: return formatted("\"${}\"", name);
+    case Shell::fish: return {"\"${}\"", "set -gx {} {}", "set -e {}"};
+    case Shell::csh: return {"\"${{{}}}\"", "setenv {} {}", "unsetenv {}"};
+    case Shell::powershell: return {"$env:{}", "$env:{} = {}", "$env:{} = $null"};
+    case Shell::cmd: return {"%{}%", "set \"{}={}\"", "set \"{}=\""};
+    default: return {"\"${}\"", "export {}={}", "unset {}"};
   }
 }
 
@@ -103,29 +115,21 @@ std::string value_expression(Shell shell, std::string_view name, std::string_vie
                              std::string_view old) {
   const auto literal = [&](std::string_view text) {
     if (shell == Shell::cmd) return std::string(text);
-    return shell == Shell::powershell ? powershell_string(text) : unix_word(shell, text);
+    if (shell == Shell::powershell) return powershell_string(text);
+    return unix_word(shell, text);
   };
   if (old.empty() || value.size() <= old.size()) return literal(value);
   const std::string_view plus = shell == Shell::powershell ? " + " : "";
+  const std::string reference = formatted(fmt::runtime(syntax_of(shell).reference), name);
   const std::string_view head = value.substr(0, value.size() - old.size());
   const std::string_view tail = value.substr(old.size());
-  if (value.ends_with(old) && contains(":; ", head.substr(head.size() - 1))) {
-    return formatted("{}{}{}", literal(head), plus, variable_reference(shell, name));
+  if (value.ends_with(old) && contains(":; ", head.back())) {
+    return formatted("{}{}{}", literal(head), plus, reference);
   }
-  if (value.starts_with(old) && contains(":; ", tail.substr(0, 1))) {
-    return formatted("{}{}{}", variable_reference(shell, name), plus, literal(tail));
+  if (value.starts_with(old) && contains(":; ", tail.front())) {
+    return formatted("{}{}{}", reference, plus, literal(tail));
   }
   return literal(value);
-}
-
-std::string unset_command(Shell shell, std::string_view name) {
-  switch (shell) {
-    case Shell::fish: return formatted("set -e {}", name);
-    case Shell::csh: return formatted("unsetenv {}", name);
-    case Shell::powershell: return formatted("$env:{} = $null", name);
-    case Shell::cmd: return formatted("set \"{}=\"", name);
-    default: return formatted("unset {}", name);
-  }
 }
 
 }  // namespace
@@ -142,35 +146,34 @@ std::string shell_word(Shell shell, std::string_view text) {
   if (shell != Shell::powershell && shell != Shell::cmd) return unix_word(shell, text);
   // PowerShell makes a list of a word with a comma, and splits an option at its first dot.
   const bool special = contains(text, ",") || starts_with_any(text, {"-", "@"});
-  if (needs_no_quotes(replace_all(text, "\\", "/")) && (shell == Shell::cmd || !special))
+  if (needs_no_quotes(replace_all(text, "\\", "/")) && (shell == Shell::cmd || !special)) {
     return std::string(text);
+  }
   if (shell == Shell::powershell) return powershell_string(text);
-  return cmd_can_quote(text) ? formatted("\"{}\"", text) : "^\"" + cmd_escaped(text) + "^\"";
+  if (cmd_can_quote(text)) return formatted("\"{}\"", text);
+  return formatted("^\"{}^\"", cmd_escaped(text));
 }
 
 std::string shell_program(Shell shell, std::string_view path) {
-  const std::string word = shell_word(shell, path);
-  return shell == Shell::powershell && word != path ? "& " + word : word;
+  std::string word = shell_word(shell, path);
+  if (shell == Shell::powershell && word != path) word.insert(0, "& ");
+  return word;
 }
 
 std::string set_variable_command(Shell shell, std::string_view name,
                                  const std::optional<std::string>& value, std::string_view old) {
-  if (!value) return unset_command(shell, name);
-  const std::string expression = value_expression(shell, name, *value, old);
-  switch (shell) {
-    case Shell::fish: return formatted("set -gx {} {}", name, expression);
-    case Shell::csh: return formatted("setenv {} {}", name, expression);
-    case Shell::powershell: return formatted("$env:{} = {}", name, expression);
-    case Shell::cmd:
-      return cmd_can_quote(*value) ? formatted("set \"{}={}\"", name, expression)
-                                   : formatted("set {}={}", name, cmd_escaped(*value));
-    default: return formatted("export {}={}", name, expression);
+  const Syntax syntax = syntax_of(shell);
+  if (!value) return formatted(fmt::runtime(syntax.unset), name);
+  if (shell == Shell::cmd && !cmd_can_quote(*value)) {
+    return formatted("set {}={}", name, cmd_escaped(*value));
   }
+  return formatted(fmt::runtime(syntax.set), name, value_expression(shell, name, *value, old));
 }
 
 std::string lift_address_limit_command(Shell shell) {
   if (shell == Shell::powershell || shell == Shell::cmd) return {};
-  return shell == Shell::csh ? "unlimit vmemoryuse" : "ulimit -v unlimited";
+  if (shell == Shell::csh) return "unlimit vmemoryuse";
+  return "ulimit -v unlimited";
 }
 
 }  // namespace doctor

@@ -4,8 +4,8 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/algorithm/string/split.hpp>
 #include <charconv>
-#include <limits>
 #include <numeric>
+#include <utility>
 
 #include "util/format.hpp"
 #include "util/lists.hpp"
@@ -33,13 +33,14 @@ bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+bool contains(std::string_view text, char c) { return has(text, c); }
+
 bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
   return std::ranges::any_of(parts, [&](std::string_view part) { return contains(text, part); });
 }
 
 bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes) {
-  return std::ranges::any_of(prefixes,
-                             [&](std::string_view prefix) { return text.starts_with(prefix); });
+  return std::ranges::any_of(prefixes, [&](auto prefix) { return text.starts_with(prefix); });
 }
 
 bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices) {
@@ -47,7 +48,7 @@ bool is_one_of(std::string_view text, std::initializer_list<std::string_view> ch
 }
 
 bool all_digits(std::string_view text) {
-  return !text.empty() && std::all_of(text.begin(), text.end(), is_digit);
+  return !text.empty() && std::ranges::all_of(text, is_digit);
 }
 
 std::string_view trim(std::string_view text, std::string_view characters) {
@@ -58,11 +59,16 @@ std::string_view trim(std::string_view text, std::string_view characters) {
 
 std::string_view after(std::string_view text, std::string_view marker) {
   const auto at = text.find(marker);
-  return at == std::string_view::npos ? std::string_view() : text.substr(at + marker.size());
+  if (at == text.npos) return {};
+  return text.substr(at + marker.size());
 }
 
 std::string_view before(std::string_view text, std::string_view marker) {
   return text.substr(0, text.find(marker));
+}
+
+std::string or_else(std::string_view text, std::string_view fallback) {
+  return std::string(text.empty() ? fallback : text);
 }
 
 std::string lowercase(std::string_view text) {
@@ -143,16 +149,15 @@ std::optional<std::int64_t> leading_number(std::string_view text, int base) {
   text = trim(text);
   if (base == 16 && text.starts_with("0x")) text.remove_prefix(2);
   std::int64_t number = 0;
-  if (std::from_chars(text.data(), text.data() + text.size(), number, base).ec != std::errc())
+  if (std::from_chars(text.data(), text.data() + text.size(), number, base).ec != std::errc()) {
     return std::nullopt;
+  }
   return number;
 }
 
 std::optional<int> leading_int(std::string_view text, int base) {
   const auto number = leading_number(text, base);
-  if (!number || *number < std::numeric_limits<int>::min() ||
-      *number > std::numeric_limits<int>::max())
-    return {};
+  if (!number || !std::in_range<int>(*number)) return std::nullopt;
   return static_cast<int>(*number);
 }
 
@@ -162,7 +167,8 @@ std::string counted(std::size_t count, std::string_view noun) {
 
 std::string byte_size(std::uint64_t bytes) {
   if (bytes >= (1U << 30)) return formatted("{:.1f} GiB", static_cast<double>(bytes) / (1U << 30));
-  return bytes >= (1U << 20) ? formatted("{} MiB", bytes >> 20) : formatted("{} KiB", bytes >> 10);
+  if (bytes >= (1U << 20)) return formatted("{} MiB", bytes >> 20);
+  return formatted("{} KiB", bytes >> 10);
 }
 
 std::string suggestion(std::string_view word, const Strings& choices) {
@@ -170,14 +176,15 @@ std::string suggestion(std::string_view word, const Strings& choices) {
   std::size_t best = typed.size() / 3 + 2;
   std::string closest;
   for (const auto& choice : choices) {
-    const std::size_t distance =
-        typed.size() > 3 && contains(choice, typed) ? 2 : edit_distance(typed, choice);
+    const bool is_part = typed.size() > 3 && contains(choice, typed);
+    const std::size_t distance = is_part ? 2 : edit_distance(typed, choice);
     if (distance < best) {
       best = distance;
       closest = choice;
     }
   }
-  return closest.empty() ? "" : formatted("; did you mean {}?", closest);
+  if (closest.empty()) return {};
+  return formatted("; did you mean {}?", closest);
 }
 
 }  // namespace doctor

@@ -20,6 +20,7 @@ constexpr char to_lower(char c) {
 }
 
 bool contains(std::string_view text, std::string_view part);
+bool contains(std::string_view text, char c);
 bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts);
 bool starts_with_any(std::string_view text, std::initializer_list<std::string_view> prefixes);
 bool is_one_of(std::string_view text, std::initializer_list<std::string_view> choices);
@@ -30,6 +31,8 @@ std::string_view trim(std::string_view text, std::string_view characters = " \t\
 std::string_view after(std::string_view text, std::string_view marker);
 /// What precedes the first `marker`; everything where there is none.
 std::string_view before(std::string_view text, std::string_view marker);
+/// The text, or `fallback` where it is empty.
+std::string or_else(std::string_view text, std::string_view fallback);
 std::string lowercase(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 /// Cuts the middle out of a text that is longer than `limit`.

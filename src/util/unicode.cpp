@@ -1,9 +1,9 @@
 #include "util/unicode.hpp"
 
-#include "util/format.hpp"
-
 #include <boost/nowide/utf/utf.hpp>
 #include <iterator>
+
+#include "util/format.hpp"
 
 namespace doctor {
 namespace {
@@ -29,11 +29,11 @@ std::string respelled(std::string_view text, Test is_special, Spell spell) {
   std::string result;
   result.reserve(text.size());
   while (!text.empty()) {
-    const bool special = is_special(text);
-    const std::size_t length = special ? 1 : utf8_length(text);
-    if (special) {
+    std::size_t length = 1;
+    if (is_special(text)) {
       spell(result, static_cast<unsigned char>(text[0]));
     } else {
+      length = utf8_length(text);
       result.append(text.substr(0, length));
     }
     text.remove_prefix(length);
@@ -45,8 +45,8 @@ std::string respelled(std::string_view text, Test is_special, Spell spell) {
 
 std::size_t utf8_length(std::string_view text) {
   const char32_t code = first_code(text);
-  return boost::nowide::utf::is_valid_codepoint(code) ? static_cast<std::size_t>(Utf8::width(code))
-                                                      : 0;
+  if (!boost::nowide::utf::is_valid_codepoint(code)) return 0;
+  return static_cast<std::size_t>(Utf8::width(code));
 }
 
 void append_utf8(std::string& text, char32_t code) { Utf8::encode(code, std::back_inserter(text)); }
@@ -83,9 +83,13 @@ std::string unescape_bytes(std::string_view text) {
   std::string bytes;
   bytes.reserve(text.size());
   while (!text.empty()) {
-    const bool escaped = text[0] == '\xEE' && starts_with_escaped_byte(text);
-    bytes += escaped ? static_cast<char>(first_code(text) - escaped_byte_base) : text[0];
-    text.remove_prefix(escaped ? 3 : 1);
+    if (text[0] == '\xEE' && starts_with_escaped_byte(text)) {
+      bytes += static_cast<char>(first_code(text) - escaped_byte_base);
+      text.remove_prefix(3);
+    } else {
+      bytes += text[0];
+      text.remove_prefix(1);
+    }
   }
   return bytes;
 }

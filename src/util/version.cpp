@@ -10,8 +10,8 @@ std::optional<Version> Version::parse(std::string_view text) {
   const auto major = leading_int(text);
   if (!major || *major < 0) return std::nullopt;
   const auto end = text.find_first_not_of("0123456789");
-  const bool dotted = end != std::string_view::npos && text[end] == '.';
-  return Version{*major, dotted ? leading_int(text.substr(end + 1)).value_or(0) : 0};
+  if (end == text.npos || text[end] != '.') return Version{*major, 0};
+  return Version{*major, leading_int(text.substr(end + 1)).value_or(0)};
 }
 
 std::string Version::str() const { return formatted("{}.{}", major, minor); }

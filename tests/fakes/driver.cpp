@@ -1,8 +1,9 @@
 // A stand-in for libcuda.so.1. It treats CUDA_VISIBLE_DEVICES, `ulimit -v` and CUDA_DISABLE_PTX_JIT
 // as a real driver was seen to, and proves nothing about one. Its switches:
 //   FAKE_DEVICES, FAKE_SM, FAKE_VERSION, FAKE_LAST_ATTRIBUTE, FAKE_COMPUTE_MODE   numbers
-//   FAKE_FAULT=CALL:WHAT[:DEVICE]   WHAT is hang, crash, exit, noise, wrong or an error code; CALL
-//   may be dlopen FAKE_FAULT=cuLaunchKernel:KERNEL   one block of that compute kernel disagrees
+//   FAKE_FAULT=CALL:WHAT[:DEVICE]   WHAT is hang, crash, exit, noise, wrong or an error code
+//   FAKE_FAULT=dlopen:WHAT          the same while the library loads
+//   FAKE_FAULT=cuLaunchKernel:NAME  one block of that compute kernel disagrees
 //   FAKE_SLOW=DEVICE                its memory has lost a fifth of its bandwidth
 //   FAKE_NEEDS=FILE:CODE            cuInit returns CODE unless the file can be read and written
 #ifndef _WIN32
@@ -30,7 +31,8 @@ int* volatile nowhere = nullptr;
 
 int setting(const char* name, int otherwise) {
   const char* value = std::getenv(name);
-  return value != nullptr ? std::stoi(value) : otherwise;
+  if (value == nullptr) return otherwise;
+  return std::stoi(value);
 }
 
 std::vector<std::string> fields(const char* name, char separator) {
@@ -56,8 +58,9 @@ int enter(const char* call) {
     *nowhere = 0;
   }
   if (fault == "exit") std::_Exit(0);
-  if (fault == "noise" && std::puts("{\"result\": a library that prints") >= 0)
+  if (fault == "noise" && std::puts("{\"result\": a library that prints") >= 0) {
     static_cast<void>(std::fflush(stdout));
+  }
   return static_cast<int>(std::strtol(fault.c_str(), nullptr, 10));
 }
 
@@ -68,7 +71,8 @@ int enter_for(const char* call, int device) {
 
 int choose_visible_devices() {
   const int all = setting("FAKE_DEVICES", 1);
-  if (std::getenv("CUDA_VISIBLE_DEVICES") == nullptr) return (visible_devices = all) == 0 ? 100 : 0;
+  visible_devices = all;
+  if (std::getenv("CUDA_VISIBLE_DEVICES") == nullptr) return all == 0 ? 100 : 0;
   std::vector<long> chosen;
   for (const std::string& entry : fields("CUDA_VISIBLE_DEVICES", ',')) {
     char* end = nullptr;
@@ -77,7 +81,20 @@ int choose_visible_devices() {
     if (std::count(chosen.begin(), chosen.end(), index) != 0) return 101;
     chosen.push_back(index);
   }
-  return (visible_devices = static_cast<int>(chosen.size())) == 0 ? 100 : 0;
+  visible_devices = static_cast<int>(chosen.size());
+  return chosen.empty() ? 100 : 0;
+}
+
+int attribute_value(int attribute) {
+  switch (attribute) {
+    case 20: return setting("FAKE_COMPUTE_MODE", 0);
+    case 35: return 0;        // TCC
+    case 36: return 2619000;  // The memory's clock
+    case 37: return 5120;     // The memory bus's width
+    case 75: return setting("FAKE_SM", 90) / 10;
+    case 76: return setting("FAKE_SM", 90) % 10;
+    default: return 1;
+  }
 }
 
 double slowness() { return setting("FAKE_SLOW", -1) == current_device ? 1.25 : 1; }
@@ -96,9 +113,8 @@ int cuDriverGetVersion(int* version) {
 int cuInit(unsigned) {
   if (const int code = enter(__func__); code != 0) return code;
 #ifndef _WIN32
-  if (const auto needs = fields("FAKE_NEEDS", ':');
-      needs.size() == 2 && ::access(needs[0].c_str(), R_OK | W_OK) != 0)
-    return std::stoi(needs[1]);
+  const auto needs = fields("FAKE_NEEDS", ':');
+  if (needs.size() == 2 && ::access(needs[0].c_str(), R_OK | W_OK) != 0) return std::stoi(needs[1]);
   rlimit limit{};
   ::getrlimit(RLIMIT_AS, &limit);
   if (limit.rlim_cur < (16ULL << 30)) return 2;
@@ -137,14 +153,9 @@ int cuDeviceTotalMem_v2(size_t* bytes, int device) {
 }
 
 int cuDeviceGetAttribute(int* value, int attribute, int device) {
-  const int sm = setting("FAKE_SM", 90);
-  *value =
-      attribute == 75
-          ? sm / 10
-          : (attribute == 76 ? sm % 10 : (attribute == 20 ? setting("FAKE_COMPUTE_MODE", 0) : 1));
-  if (attribute == 35) *value = 0;
-  if (attribute == 36 || attribute == 37) *value = attribute == 36 ? 2619000 : 5120;
-  return attribute > setting("FAKE_LAST_ATTRIBUTE", 192) ? 1 : enter_for(__func__, device);
+  *value = attribute_value(attribute);
+  if (attribute > setting("FAKE_LAST_ATTRIBUTE", 192)) return 1;
+  return enter_for(__func__, device);
 }
 
 int cuDevicePrimaryCtxRetain(void** context, int device) {
@@ -194,7 +205,8 @@ int cuEventElapsedTime(float* milliseconds, const double* start, const double* e
 int cuModuleLoadData(void**, const char* image) {
   const bool is_ptx = std::strstr(image, ".version") != nullptr;
   if (!is_ptx && std::memcmp(image, "\177ELF", 4) != 0) return 200;
-  return is_ptx && setting("CUDA_DISABLE_PTX_JIT", 0) == 1 ? 223 : enter(__func__);
+  if (is_ptx && setting("CUDA_DISABLE_PTX_JIT", 0) == 1) return 223;
+  return enter(__func__);
 }
 
 int cuMemAlloc_v2(void** memory, size_t bytes) {

@@ -27,16 +27,17 @@ inline void sweep(unsigned blocks, void** arguments, double slowness) {
   const unsigned long long words = blocks * sweep_block_bytes / 8;
   for (unsigned long long i = 0; i < words; ++i) {
     const unsigned long long word = argument<unsigned long long>(arguments, 1) + i;
-    if (expect.kind != pattern_none && memory[i] != (word ^ expect.mask) && errors->count++ == 0)
-      *errors = {1, word, word ^ expect.mask, memory[i]};
+    const bool wrong = expect.kind != pattern_none && memory[i] != (word ^ expect.mask);
+    if (wrong && ++errors->count == 1) *errors = {1, word, word ^ expect.mask, memory[i]};
     if (write.kind != pattern_none) memory[i] = word ^ write.mask;
   }
   clock_ms += slowness * static_cast<double>(16 * words) / 3e9;
 }
 
 inline void compute(unsigned blocks, void** arguments, bool wrong) {
-  for (unsigned block = 0; block < blocks; ++block)
+  for (unsigned block = 0; block < blocks; ++block) {
     argument<BlockResult*>(arguments, 0)[block] = {block, wrong && block == 2 ? 2U : 1U, 0};
+  }
   clock_ms += argument<unsigned>(arguments, 1) * blocks * 4194304.0 / 8e11;
 }
 

@@ -1,7 +1,10 @@
 // A stand-in for libnvidia-ml.so.1, with the fake driver's GPUs as H100s. Its switches, besides
 // FAKE_DEVICES:
-//   FAKE_BUSY, FAKE_ECC, FAKE_NVML_HANG   the GPU on which process 1 holds memory, ECC has failed,
-//   or NVML hangs
+//   FAKE_BUSY        the GPU on which process 1 holds memory
+//   FAKE_CROWDED     the GPU on which 300 processes do
+//   FAKE_SECRETIVE   the GPU whose processes may not be listed
+//   FAKE_ECC         the GPU whose ECC has failed
+//   FAKE_NVML_HANG   the GPU on which NVML hangs
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -15,6 +18,7 @@ using Gpu = std::intptr_t;
 struct Process {
   unsigned pid;
   unsigned long long bytes;
+  unsigned gpu_instance, compute_instance;
 };
 
 struct Pci {
@@ -32,9 +36,8 @@ extern "C" {
 int nvmlInit_v2() { return 0; }
 
 int nvmlDeviceGetCount_v2(unsigned* count) {
-  *count = std::getenv("FAKE_DEVICES") != nullptr
-               ? static_cast<unsigned>(std::stoul(std::getenv("FAKE_DEVICES")))
-               : 1;
+  const char* devices = std::getenv("FAKE_DEVICES");
+  *count = devices != nullptr ? static_cast<unsigned>(std::stoul(devices)) : 1;
   return 0;
 }
 
@@ -46,8 +49,9 @@ int nvmlDeviceGetHandleByIndex_v2(unsigned index, Gpu* gpu) {
 
 int nvmlDeviceGetUUID(Gpu gpu, char* text, unsigned size) {
   std::string uuid = "GPU-########-####-####-####-############";
-  for (auto at = uuid.find('#'); at != std::string::npos; at = uuid.find('#'))
+  for (auto at = uuid.find('#'); at != std::string::npos; at = uuid.find('#')) {
     uuid.replace(at, 2, "a" + std::to_string(gpu));
+  }
   return std::snprintf(text, size, "%s", uuid.c_str()) < 0 ? 1 : 0;
 }
 
@@ -66,8 +70,14 @@ int nvmlDeviceGetTotalEccErrors(Gpu gpu, int, int, unsigned long long* count) {
 }
 
 int nvmlDeviceGetComputeRunningProcesses_v2(Gpu gpu, unsigned* count, Process* processes) {
+  constexpr int no_permission = 4;
+  constexpr int insufficient_size = 7;
+  if (is_chosen("FAKE_SECRETIVE", gpu)) return no_permission;
+  const unsigned room = *count;
   *count = is_chosen("FAKE_BUSY", gpu) ? 1 : 0;
-  processes[0] = {1, 3ULL << 30};
+  if (is_chosen("FAKE_CROWDED", gpu)) *count = 300;
+  if (*count > room) return insufficient_size;
+  for (unsigned i = 0; i < *count; ++i) processes[i] = {i + 1, 3ULL << 30, 0, 0};
   return 0;
 }
 }

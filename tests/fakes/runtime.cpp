@@ -17,15 +17,13 @@ int last_error = 0;
 template <class... Args>
 int driver(const char* name, Args... arguments) {
   static void* const library = ::dlopen("libcuda.so.1", RTLD_NOW);
-  return library == nullptr
-             ? 35
-             : reinterpret_cast<int (*)(Args...)>(::dlsym(library, name))(arguments...);
+  if (library == nullptr) return 35;
+  return reinterpret_cast<int (*)(Args...)>(::dlsym(library, name))(arguments...);
 }
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): nvcc's generated code
-// calls these names.
+// NOLINTBEGIN(bugprone-reserved-identifier): nvcc's generated code calls these names.
 extern "C" {
 void** __cudaRegisterFatBinary(void*) { return nullptr; }
 void __cudaRegisterFatBinaryEnd() {}
@@ -47,8 +45,9 @@ int __cudaPopCallConfiguration(Dim3* grid, Dim3* block) {
 }
 
 int cudaLaunchKernel(void*, Dim3 grid, Dim3 block, void** arguments) {
-  return last_error = driver("cuLaunchKernel", static_cast<const char*>("multiply"), grid.x, 1U, 1U,
-                             block.x, 1U, 1U, 0U, nullptr, arguments, nullptr);
+  last_error = driver("cuLaunchKernel", "multiply", grid.x, 1U, 1U, block.x, 1U, 1U, 0U, nullptr,
+                      arguments, nullptr);
+  return last_error;
 }
 int __cudaLaunchKernel(void* kernel, Dim3 grid, Dim3 block, void** arguments) {
   return cudaLaunchKernel(kernel, grid, block, arguments);
@@ -56,8 +55,8 @@ int __cudaLaunchKernel(void* kernel, Dim3 grid, Dim3 block, void** arguments) {
 
 int cudaSetDevice(int device) {
   void* context = nullptr;
-  const int code = driver("cuInit", 0U);
-  return code != 0 ? code : driver("cuDevicePrimaryCtxRetain", &context, device);
+  if (const int code = driver("cuInit", 0U); code != 0) return code;
+  return driver("cuDevicePrimaryCtxRetain", &context, device);
 }
 
 int cudaMalloc(void** memory, std::size_t bytes) { return driver("cuMemAlloc_v2", memory, bytes); }
@@ -67,4 +66,4 @@ int cudaMemcpy(void* to, const void* from, std::size_t bytes) {
 int cudaDeviceSynchronize() { return driver("cuCtxSynchronize"); }
 int cudaGetLastError() { return last_error; }
 }
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+// NOLINTEND(bugprone-reserved-identifier)

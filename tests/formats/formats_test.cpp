@@ -13,8 +13,9 @@ namespace doctor::testing {
 namespace {
 
 void put(std::string& bytes, std::size_t offset, std::uint64_t value, std::size_t width) {
-  for (std::size_t i = 0; i < width; ++i)
+  for (std::size_t i = 0; i < width; ++i) {
     bytes.at(offset + i) = static_cast<char>(value >> (8 * i));
+  }
 }
 
 // One cubin for sm_90a, and PTX 8.4 for compute_80.
@@ -43,22 +44,13 @@ std::string sample_dll() {
       .replace(0x170, 8, ".nv_fatb")
       .replace(0x240, 10, "nvcuda.dll");
   const std::size_t size = sample_fatbin().size();
-  for (const auto& [offset, value] :
-       std::vector<std::pair<std::size_t, std::uint64_t>>{{0x3c, 0x40},
-                                                          {0x44, 0x28664},
-                                                          {0x54, 0x200000f0},
-                                                          {0x58, 0x20b},
-                                                          {0xc4, 16},
-                                                          {0xd0, 0x1000},
-                                                          {0x150, 0x100},
-                                                          {0x154, 0x1000},
-                                                          {0x158, 0x100},
-                                                          {0x15c, 0x200},
-                                                          {0x178, size},
-                                                          {0x17c, 0x2000},
-                                                          {0x180, size},
-                                                          {0x184, 0x300},
-                                                          {0x20c, 0x1040}}) {
+  // By offset: the headers, the two sections, and the import's name.
+  const std::map<std::size_t, std::uint64_t> fields{
+      {0x3c, 0x40},   {0x44, 0x28664}, {0x54, 0x200000f0}, {0x58, 0x20b},  {0xc4, 16},
+      {0xd0, 0x1000}, {0x150, 0x100},  {0x154, 0x1000},    {0x158, 0x100}, {0x15c, 0x200},
+      {0x178, size},  {0x17c, 0x2000}, {0x180, size},      {0x184, 0x300}, {0x20c, 0x1040},
+  };
+  for (const auto& [offset, value] : fields) {
     put(bytes, offset, value, 4);
   }
   return bytes + sample_fatbin();
@@ -81,6 +73,24 @@ TEST_CASE("fatbins, DLLs and PTX") {
         "compute_100f");
 }
 
+TEST_CASE("a file past a reader's limit is refused, not read in part") {
+  // The imports' section grows to hold 5,000 entries, in the place of the fatbin's.
+  std::string dll = sample_dll().substr(0, 0x300) + std::string(5001 * 20, '\0');
+  for (const std::size_t size_field : {0x150U, 0x158U}) put(dll, size_field, dll.size() - 0x200, 4);
+  put(dll, 0xd0, 0x1100, 4);
+  put(dll, 0x30c, 0x1040, 4);
+  CHECK(formats::parse_pe(dll).imports == Strings{"nvcuda.dll"});
+  for (std::size_t entry = 0; entry < 5000; ++entry) put(dll, 0x30c + 20 * entry, 0x1040, 4);
+  CHECK_THROWS_WITH(formats::parse_pe(dll), "the PE file is damaged: it has too many imports");
+
+  std::string data;
+  for (int i = 0; i < 200; ++i) data += sample_fatbin().substr(0, 8) + std::string(8, '\xff');
+  formats::CodeTally tally;
+  const auto copy = [](std::string_view part) { return std::string(part); };
+  CHECK_THROWS_AS(formats::tally_scattered_fatbins(data + sample_fatbin(), copy, tally),
+                  FormatError);
+}
+
 TEST_CASE("no damage to a file gets past its reader as anything but a FormatError") {
   if (os::on_windows) skip("needs Linux");
   const TempDir dir;
@@ -91,21 +101,23 @@ TEST_CASE("no damage to a file gets past its reader as anything but a FormatErro
                       {{"PATH", "/usr/bin"}})
               .code == 0);
   const std::string seeds = os::Environment::of_this_process().value("DOCTOR_SEED_FOLDER");
-  std::mt19937 random(2026);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must come again.
+  std::mt19937 random(2026);  // NOLINT(cert-msc51-cpp): a failure must come again.
   for (const auto& [reader, sample] : {std::pair{&fuzz::elf, file_text(library)},
                                        {&fuzz::pe, sample_dll()},
                                        {&fuzz::fatbin, sample_fatbin()},
                                        {&fuzz::archive, file_text(dir.path() + "/k.a")},
                                        {&fuzz::archive, file_text(dir.path() + "/k.zip")}}) {
-    if (!seeds.empty())
+    if (!seeds.empty()) {
       std::ofstream(path::join(seeds, std::to_string(sample.size())), std::ios::binary) << sample;
+    }
     reader(sample);
     CHECK_THROWS_AS(reader(sample.substr(0, sample.size() - 9)), FormatError);
     int refused = 0;
     for (int round = 0; round < 2000; ++round) {
       std::string bytes = sample;
-      for (auto changes = 1 + random() % 12; changes > 0; --changes)
+      for (auto changes = 1 + random() % 12; changes > 0; --changes) {
         bytes[random() % bytes.size()] = static_cast<char>(random() % 3 == 0 ? 0xff : random());
+      }
       try {
         reader(bytes);
       } catch (const FormatError&) {
@@ -137,8 +149,9 @@ TEST_CASE("a toolkit's own words") {
   CHECK(msvc.newest_msvc == 1939);
   for (const char* banner :
        {"Microsoft (R) C/C++ Optimizing Compiler Version 19.29.30133 for x64",
-        "\u7528\u4e8e x64 \u7684 Microsoft (R) C/C++ \u4f18\u5316 19.29.30133"})
+        "\u7528\u4e8e x64 \u7684 Microsoft (R) C/C++ \u4f18\u5316 19.29.30133"}) {
     CHECK(formats::cl_banner(banner).value().first == Version{19, 29});
+  }
   CHECK(formats::cl_banner(
             "Microsoft (R) 32-bit C/C++ Optimizing Compiler Version 15.00.30729.01 for 80x86")
             .value()

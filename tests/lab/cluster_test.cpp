@@ -8,8 +8,9 @@ namespace {
 std::string groups_of(const Report& report) {
   Strings groups;
   for (const auto* list : {&report.fleet.value().causes, &report.fleet.value().not_heard_from}) {
-    for (const NodeGroup& group : *list)
+    for (const NodeGroup& group : *list) {
       groups.push_back(group.nodes + " " + std::string(before(group.what, ":")));
+    }
   }
   return join(groups, ", ");
 }
@@ -91,14 +92,15 @@ TEST_CASE("promtool accepts the metrics and the rules, and the real node exporte
   CHECK(run_program({tools + "/promtool", "check", "rules",
                      source_path("packaging/cluster/prometheus/alerts.yml")})
             .code == 0);
-  const Outcome served = run_in_bash(
-      formatted(
-          R"sh(port=$(python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
-    {}/prometheus-node-exporter --web.listen-address=127.0.0.1:$port --collector.disable-defaults --collector.textfile --collector.textfile.directory={} 2>/dev/null &
-    for _ in $(seq 100); do exec 3<>/dev/tcp/127.0.0.1/$port && break; sleep 0.1; done 2>/dev/null
-    printf 'GET /metrics HTTP/1.0\r\n\r\n' >&3; cat <&3; kill $!)sh",
-          tools, dir.path()),
-      {{"PATH", "/usr/bin"}});
+  const std::string fetch = R"sh(
+    port=$(python3 -c '
+from socket import *; print(create_server(("127.0.0.1", 0)).getsockname()[1])')
+    "$TOOLS/prometheus-node-exporter" --web.listen-address=127.0.0.1:$port \
+      --collector.disable-defaults --collector.textfile --collector.textfile.directory="$FOLDER" &
+    for _ in $(seq 100); do exec 3<>/dev/tcp/127.0.0.1/$port && break; sleep 0.1; done
+    printf 'GET /metrics HTTP/1.0\r\n\r\n' >&3; cat <&3; kill $!)sh";
+  const Outcome served =
+      run_in_bash(fetch, {{"PATH", "/usr/bin"}, {"TOOLS", tools}, {"FOLDER", dir.path()}});
   CHECK_CONTAINS(served.output,
                  R"(cuda_doctor_findings{cause="gpu-hardware-fault",severity="error"} 1)");
   CHECK_CONTAINS(served.output, "node_textfile_scrape_error 0");
@@ -121,16 +123,20 @@ TEST_CASE("the manifests fit Kubernetes' schema") {
 TEST_CASE("in Chromium, markup stays text and a node's findings are a click away") {
   const std::string chromium = program_path("chromium");
   const TempDir dir;
-  dir.file(
-      "a.json",
-      R"({"host":"<img src=x>","status":"broken","findings":[{"cause":"<b>","severity":"error","summary":"</p><iframe>"}]})");
+  dir.file("a.json",
+           R"({"host":"<img src=x>","status":"broken",
+    "findings":[{"cause":"<b>","severity":"error","summary":"</p><iframe>"}]})");
   const std::string page =
       run_doctor({"fleet", "summarize", "--format", "html", dir.path() + "/a.json"}).output;
   // The page forbids scripts, so the test's own needs that line gone.
   const std::string probe =
-      R"(<script>const shown = () => getComputedStyle(document.querySelector('section')).display; const before = shown();
-    document.querySelector('.map a').click();
-    document.title = [document.querySelectorAll('img,iframe').length, before, shown(), document.querySelector('.map a').textContent.length].join()</script>)";
+      R"(<script>
+    const shown = () => getComputedStyle(document.querySelector('section')).display;
+    const before = shown();
+    const node = document.querySelector('.map a');
+    node.click();
+    const injected = document.querySelectorAll('img,iframe').length;
+    document.title = [injected, before, shown(), node.textContent.length].join()</script>)";
   const std::string file =
       dir.file("page.html", replace_all(page, "Content-Security-Policy", "") + probe);
   const Outcome outcome =

@@ -19,8 +19,8 @@ void expect_agreement(const std::string& cuobjdump, const std::string& file) {
   }
   std::map<std::string, int> ours;
   for (const TargetCount& each : inspected(file, "90").counts) {
-    ours[formatted("sm_{}.{}", trim(after(each.target, "_"), "f"),
-                   each.target.starts_with("sm") ? "cubin" : "ptx")] += each.count;
+    const char* form = each.target.starts_with("sm") ? "cubin" : "ptx";
+    ours[formatted("sm_{}.{}", trim(after(each.target, "_"), "f"), form)] += each.count;
   }
   CHECK(ours == theirs);
 }
@@ -33,8 +33,11 @@ TEST_CASE("nvcc's output, of every kind and under each compression mode") {
            "__global__ void k(float* x) { *x *= 2; }\nint main() { k<<<1, 1>>>(nullptr); }\n");
   const Variables variables{{"PATH", toolkit + "/bin:/usr/bin"}};
   const Outcome built = run_in_bash("set -e; cd " + dir.path() + R"(
-    all="-gencode arch=compute_80,code=[sm_80,compute_80] -gencode arch=compute_90a,code=sm_90a -gencode arch=compute_100f,code=sm_100f"
-    for mode in none speed balance size default; do nvcc $all -Xfatbin -compress-all --compress-mode=$mode -fatbin k.cu -o $mode.fatbin; done
+    all="-gencode arch=compute_80,code=[sm_80,compute_80] -gencode arch=compute_90a,code=sm_90a
+      -gencode arch=compute_100f,code=sm_100f"
+    for mode in none speed balance size default; do
+      nvcc $all -Xfatbin -compress-all --compress-mode=$mode -fatbin k.cu -o $mode.fatbin
+    done
     nvcc -arch=sm_80 -rdc=true -c k.cu -o relocatable.o; ar rc k.a relocatable.o
     nvcc -gencode arch=compute_80,code=sm_80 -cudart shared k.cu -o program
     nvcc -cubin -arch=sm_90a k.cu; nvcc -ptx -arch=sm_100f k.cu
@@ -86,8 +89,9 @@ TEST_CASE("the toolkit's own libraries support what the toolkit does") {
   for (const std::string& name : words_of("libcublasLt.so.13 libcusparse.so.12 libcufft.so.12")) {
     const std::string file = path::join(toolkit, "lib64/" + name);
     if (!os::real_files().exists(file)) skip("needs the math libraries of CUDA 13");
-    for (const std::string& arch : words_of("80 86 90 120"))
+    for (const std::string& arch : words_of("80 86 90 120")) {
       CHECK_MESSAGE(inspected(file, arch).verdict == CodeVerdict::native, name, " on ", arch);
+    }
     CHECK(inspected(file, "70").verdict == CodeVerdict::none);
   }
   const std::string without_kernels = toolkit + "/lib64/libcufftw.so.12";

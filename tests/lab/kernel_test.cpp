@@ -1,4 +1,4 @@
-#include <unistd.h>
+#include <functional>
 
 #include "os/files.hpp"
 #include "os/system.hpp"
@@ -15,9 +15,10 @@ class PrivateMachine {
     tree.file(gpu + "/vendor", "0x10de\n");
     tree.file(gpu + "/device", "0x2330\n");
     tree.file(gpu + "/class", "0x030200\n");
-    for (const char* folder : {"sys/module", "driver", "modules", "dkms", "bin"})
+    for (const char* folder : {"sys/module", "driver", "modules", "dkms", "bin"}) {
       tree.folder(folder);
-    tree.file("kmsg", "");
+    }
+    tree.file("kmsg", "5,0,0,-;Linux version 6.8.0\n");
     tree.file("os-release", "ID=ubuntu\n");
     if (run({"/bin/true"}).code != 0) skip("needs bubblewrap and user namespaces");
   }
@@ -36,27 +37,33 @@ class PrivateMachine {
     Strings all{"/usr/bin/bwrap", "--unshare-user", "--uid", "1000", "--cap-drop", "ALL"};
     // A new root, so that the marks of a container that runs the tests stay outside.
     for (const std::string& top : files.matching("/", "*")) {
-      if (files.is_folder(top) && !is_one_of(top, {"/proc", "/sys", "/dev", "/run", "/var"}))
+      if (files.is_folder(top) && !is_one_of(top, {"/proc", "/sys", "/dev", "/run", "/var"})) {
         append(all, {"--bind", top, top});
+      }
     }
-    append(all,
-           {"--dev", "/dev", "--proc", "/proc", "--ro-bind", tree.path() + "/driver",
-            "/proc/driver", "--ro-bind", tree.path() + "/sys", "/sys", "--ro-bind",
-            tree.path() + "/dkms", "/var/lib/dkms", "--ro-bind", tree.path() + "/kmsg", "/dev/kmsg",
-            "--ro-bind", tree.path() + "/os-release", files.real_path("/etc/os-release")});
-    if (files.is_folder("/lib/modules"))
-      append(all, {"--ro-bind", tree.path() + "/modules", "/lib/modules"});
-    for (const std::string& node : nodes)
-      append(all, {"--bind",
-                   files.exists(tree.path() + "/" + node) ? tree.path() + "/" + node
-                                                          : tree.file(node, ""),
-                   "/dev/" + node});
+    append(all, {"--dev", "/dev", "--proc", "/proc"});
+    std::map<std::string, std::string> places{
+        {"driver", "/proc/driver"},
+        {"sys", "/sys"},
+        {"dkms", "/var/lib/dkms"},
+        {"kmsg", "/dev/kmsg"},
+        {"os-release", files.real_path("/etc/os-release")},
+    };
+    if (files.is_folder("/lib/modules")) places["modules"] = "/lib/modules";
+    for (const auto& [part, place] : places) {
+      append(all, {"--ro-bind", path::join(tree.path(), part), place});
+    }
+    for (const std::string& node : nodes) {
+      const std::string file = path::join(tree.path(), node);
+      if (!files.exists(file)) tree.file(node, "");
+      append(all, {"--bind", file, "/dev/" + node});
+    }
     append(all, command);
     return run_program(all, variables);
   }
 
   Report check(const Strings& options = {"--quick"}) const {
-    Strings command{build_path("cuda-doctor"), "--json", "--no-redact"};
+    Strings command{doctor_path(), "--json", "--no-redact"};
     append(command, options);
     return run(command).report();
   }
@@ -148,22 +155,34 @@ TEST_CASE(
     "of eight GPUs on the bus, the slow, the hung, the failing and the missing one are named") {
   PrivateMachine m;
   m.load_module();
-  for (int bus = 0x3c; bus <= 0x42; ++bus)
+  for (int bus = 0x3c; bus <= 0x42; ++bus) {
     m.tree.link(formatted("sys/bus/pci/devices/0000:{:02x}:00.0", bus), "0000:3b:00.0");
-  m.variables = m.variables + Variables{{"FAKE_DEVICES", "7"},
-                                        {"FAKE_SLOW", "1"},
-                                        {"FAKE_FAULT", "cuLaunchKernel:hang:3"},
-                                        {"FAKE_ECC", "5"}};
+  }
+  m.variables = m.variables + Variables{
+                                  {"FAKE_DEVICES", "7"},
+                                  {"FAKE_SLOW", "1"},
+                                  {"FAKE_FAULT", "cuLaunchKernel:hang:3"},
+                                  {"FAKE_ECC", "5"},
+                              };
   Strings named;
-  for (const Finding& finding : m.run({build_path("cuda-doctor"), "validate", "--json",
-                                       "--expect-gpus", "8", "--timeout", "12"})
-                                    .report()
-                                    .findings) {
+  for (const Finding& finding :
+       m.run({doctor_path(), "validate", "--json", "--expect-gpus", "8", "--timeout", "12"})
+           .report()
+           .findings) {
     named.push_back(finding.cause + " " + finding.subjects.at(0).id);
   }
   CHECK(join(named, ", ") ==
         "gpu-hardware-fault 0000:42:00.0, gpu-hardware-fault 0000:40:00.0, driver-hang "
         "0000:3e:00.0, gpu-degraded 0000:3c:00.0");
+}
+
+TEST_CASE("a masked kernel log is not an empty one") {
+  PrivateMachine m;
+  m.load_module();
+  m.tree.file("kmsg", "");
+  const Report report = m.run({doctor_path(), "validate", "--level", "passive", "--json"}).report();
+  CHECK(report.record.facts.get<KernelLog>().is(Reason::denied));
+  CHECK(status_of(report, "health.xids") != CheckStatus::pass);
 }
 
 TEST_CASE("a real driver library with no module") {
@@ -188,7 +207,7 @@ TEST_CASE("without a GPU there is one error, and building works") {
   const Report report = m.check({});
   CHECK(faults(report) == "no-gpu");
   CHECK(report.capabilities.at("build").works == Works::yes);
-  CHECK(m.run({build_path("cuda-doctor"), "--need", "build"}).code == 0);
+  CHECK(m.run({doctor_path(), "--need", "build"}).code == 0);
 }
 
 TEST_CASE("a file system that stops answering costs the deadline, not the report") {
@@ -201,8 +220,7 @@ TEST_CASE("a file system that stops answering costs the deadline, not the report
       "command exec 9<>/dev/fuse && mount -i -t fuse -o fd=9,rootmode=40000,user_id=0,group_id=0 "
       "dead \"$1\" || exit 77; PATH=$1/bin:$PATH \"$0\" --json --timeout 2";
   const Outcome outcome = run_program(
-      {"/usr/bin/unshare", "-rm", "/bin/sh", "-c", script, build_path("cuda-doctor"), dir.path()},
-      fake_gpu());
+      {"/usr/bin/unshare", "-rm", "/bin/sh", "-c", script, doctor_path(), dir.path()}, fake_gpu());
   if (outcome.code == 77) {
     skip("needs FUSE");
   }

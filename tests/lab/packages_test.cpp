@@ -38,11 +38,13 @@ TEST_CASE("the doctor runs from each package") {
   output_of(formatted("rpm --root $PWD/rpm --nodeps -i {}.rpm", stem), dir);
   output_of("python3 -m venv venv && venv/bin/pip install --no-index " + packaged("*x86_64.whl"),
             dir);
-  for (const char* prefix : {"tar", "deb/usr", "rpm/usr", "venv"})
+  for (const char* prefix : {"tar", "deb/usr", "rpm/usr", "venv"}) {
     check_runs_a_kernel(formatted("{}/{}/bin/cuda-doctor", dir.path(), prefix));
+  }
   for (const char* file : {"man/man1/cuda-doctor.1", "bash-completion/completions/cuda-doctor",
-                           "cuda-doctor/cluster/slurm/prolog.sh"})
+                           "cuda-doctor/cluster/slurm/prolog.sh"}) {
     CHECK(os::real_files().exists(formatted("{}/tar/share/{}", dir.path(), file)));
+  }
   CHECK_CONTAINS(file_text(dir.path() + "/tar/share/doc/cuda-doctor/NOTICES.md"),
                  "Permission is hereby granted");
   CHECK(output_of(formatted("dpkg-deb -f {}.deb Depends", stem), dir) == "libc6 (>= 2.17)\n");
@@ -59,9 +61,9 @@ TEST_CASE("the portable program is small, and runs where there is nothing but gl
   const std::string dynamic = run_program({"/usr/bin/readelf", "-d", program}).output;
   CHECK_CONTAINS(dynamic, "libc.so.6");
   CHECK_LACKS(dynamic, "PATH");
-  const Outcome outcome = run_program({bwrap, "--ro-bind", sysroot + "/lib64", "/lib64",
-                                       "--ro-bind", program, "/doctor", "--proc", "/proc", "--dev",
-                                       "/dev", "--tmpfs", "/tmp", "/doctor", "--json"});
+  const Outcome outcome = run_program(
+      {bwrap, "--ro-bind", sysroot + "/lib64", "/lib64", "--ro-bind", program, "/doctor", "--proc",
+       "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--dir", "/sys/bus", "/doctor", "--json"});
   if (contains(outcome.errors, "bwrap:")) {
     skip("needs namespaces");
   }

@@ -8,15 +8,17 @@ namespace {
 TEST_CASE("real shells read back any value as it was, and run nothing in it") {
   const TempDir dir;
   const std::string trap = dir.path() + "/ran";
-  const Strings values{"/plain:/path",
-                       "a  b",
-                       "it's",
-                       "\"q\" \\ \\\\",
-                       "$(touch " + trap + ")`touch " + trap + "`",
-                       "!! * ? [a] {a,b} ~ ; & | # %",
-                       "=x:=y",
-                       "line\nbreak\ttab",
-                       "\xff\x1b\u00e9"};
+  const Strings values{
+      "/plain:/path",
+      "a  b",
+      "it's",
+      "\"q\" \\ \\\\",
+      "$(touch " + trap + ")`touch " + trap + "`",
+      "!! * ? [a] {a,b} ~ ; & | # %",
+      "=x:=y",
+      "line\nbreak\ttab",
+      "\xff\x1b\u00e9",
+  };
   for (const std::string& program : words_of("bash zsh fish tcsh")) {
     const Shell shell = shell_of_program(program).value();
     const std::string path = program_path(program);
@@ -24,10 +26,9 @@ TEST_CASE("real shells read back any value as it was, and run nothing in it") {
       INFO(program, ": ", value);
       const std::string file = dir.file(
           "commands", set_variable_command(shell, "V", value + ":old one", "old one") + ";\n");
-      const std::string evaluate =
-          shell == Shell::csh
-              ? "eval \"`cat " + file + "`\""
-              : (shell == Shell::fish ? "eval (cat " + file + ")" : "eval \"$(cat " + file + ")\"");
+      std::string evaluate = formatted("eval \"$(cat {})\"", file);
+      if (shell == Shell::csh) evaluate = formatted("eval \"`cat {}`\"", file);
+      if (shell == Shell::fish) evaluate = formatted("eval (cat {})", file);
       const Outcome outcome =
           run_program({path, "-c", evaluate + "; /usr/bin/printenv V"},
                       {{"PATH", "/usr/bin:/bin"}, {"V", "old one"}, {"HOME", dir.path()}});
@@ -52,14 +53,16 @@ TEST_CASE("PowerShell reads back any value and argument as it was") {
                   shell_word(Shell::powershell, value));
     expected += formatted("{0};old\n{0}\n", value);
   }
-  CHECK(run_program({pwsh, "-NoProfile", dir.file("s.ps1", script)},
-                    {{"HOME", dir.path()},
-                     {"PATH", "/usr/bin:/bin"},
-                     {"LANG", "C.UTF-8"},
-                     {"DOTNET_ROOT", lab_path("powershell/lib/dotnet")},
-                     {"POWERSHELL_TELEMETRY_OPTOUT", "1"},
-                     {"POWERSHELL_UPDATECHECK", "Off"}})
-            .output == expected);
+  const Variables variables{
+      {"HOME", dir.path()},
+      {"PATH", "/usr/bin:/bin"},
+      {"LANG", "C.UTF-8"},
+      // For the builds of PowerShell that do not bring their own .NET.
+      {"DOTNET_ROOT", path::tidy(pwsh + "/../../lib/dotnet")},
+      {"POWERSHELL_TELEMETRY_OPTOUT", "1"},
+      {"POWERSHELL_UPDATECHECK", "Off"},
+  };
+  CHECK(run_program({pwsh, "-NoProfile", dir.file("s.ps1", script)}, variables).output == expected);
 }
 
 TEST_CASE("Windows shells") {

@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Starts a real Slurm of four nodes on loopback, and drives the doctor through it. Run inside new network and PID
-# namespaces, whose end stops every daemon. Usage: slurm.sh DOCTOR FAKE_DRIVER_FOLDER SCRATCH
-# n1 is sound, n2 has ECC errors, n3 has a slow GPU, and n4 never starts. Results are left in SCRATCH.
+# Starts a real Slurm of four nodes on loopback, and drives the doctor through it. Run it inside new
+# network and PID namespaces, whose end stops every daemon.
+# n1 is sound, n2 has ECC errors, n3 has a slow GPU, and n4 never starts.
+# Usage: slurm.sh DOCTOR FAKE_DRIVER_FOLDER SCRATCH. The results are left in SCRATCH.
 set -euo pipefail
 doctor=$1
 dir=$3
@@ -58,7 +59,8 @@ await() {
   exit 1
 }
 
-munged -F -f --key-file=munge/key --socket="$dir/munge/sock" --pid-file=munge/pid --seed-file=munge/seed 2>munge.log &
+munged -F -f --key-file=munge/key --socket="$dir/munge/sock" --pid-file=munge/pid \
+  --seed-file=munge/seed 2>munge.log &
 await '[[ -S munge/sock ]]'
 slurmctld -D -c 2>/dev/null &
 await 'scontrol ping'
@@ -72,7 +74,8 @@ find /tmp -maxdepth 1 -name 'cuda-doctor-*-n[1-4]' >broadcast-left
 
 await 'idle_nodes 3'
 set -m
-"$doctor" fleet run --via slurm --nodes n1 --duration 10m --reports cancelled --json >cancelled.json &
+"$doctor" fleet run --via slurm --nodes n1 --duration 10m --reports cancelled --json \
+  >cancelled.json &
 await 'squeue -h -t running | grep -q .'
 "$doctor" fleet run --via slurm --nodes n1 --reports busy --json >busy.json || true
 kill -INT $!

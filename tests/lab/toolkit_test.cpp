@@ -18,8 +18,9 @@ TEST_CASE("the real nvcc and NVRTC build for a fake GPU, and all three kernels a
   const std::string toolkit = real_toolkit();
   const Report report = checked({}, fake_gpu_with(toolkit) + Variables{{"FAKE_DEVICES", "2"}});
   CHECK(report.status == ReportStatus::healthy);
-  for (const char* check : {"kernel.run-ptx", "kernel.run-nvrtc", "kernel.run-nvcc"})
+  for (const char* check : {"kernel.run-ptx", "kernel.run-nvrtc", "kernel.run-nvcc"}) {
     CHECK(status_of(report, check) == CheckStatus::pass);
+  }
 }
 
 TEST_CASE("a driver that hangs does not hold up the compilers") {

@@ -12,7 +12,8 @@ namespace {
 // pointer.
 constexpr std::string_view comparison = R"(
 template <class T> constexpr int shape() { return (std::is_pointer_v<T> ? 100 : 0) + sizeof(T); }
-template <class R, class... A, class... B> constexpr bool same(R (*)(A...), doctor::gpu::EntryPoint<B...>*) {
+template <class R, class... A, class... B>
+constexpr bool same(R (*)(A...), doctor::gpu::EntryPoint<B...>*) {
   return sizeof(R) == sizeof(int) && ((shape<A>() == shape<B>()) && ...);
 }
 )";
@@ -30,6 +31,7 @@ std::string assertions_for(const std::string& table, const std::string& header) 
         "(decltype(doctor::gpu::{1}::{2})*)0));\n#endif\n",
         symbol, table, member);
   }
+  REQUIRE(!code.empty());
   return code;
 }
 
@@ -41,15 +43,21 @@ Outcome compile_against(const std::string& include_folder, const std::string& co
 
 TEST_CASE("the declared driver API and NVRTC match the real headers") {
   const std::string toolkit = real_toolkit();
-  std::string code =
-      "#include <cuda.h>\n#include <nvrtc.h>\n#include \"gpu/nvrtc.hpp\"\n#if CUDA_VERSION >= "
-      "13000\n#define "
-      "OLD_cuDeviceGetUuid\n#define OLD_cuEventElapsedTime\n#endif\n";
+  std::string code = R"(
+#include <cuda.h>
+#include <nvrtc.h>
+#include "gpu/nvrtc.hpp"
+#if CUDA_VERSION >= 13000
+#define OLD_cuDeviceGetUuid
+#define OLD_cuEventElapsedTime
+#endif
+)";
   code += std::string(comparison) + assertions_for("Driver", "driver.hpp") +
           assertions_for("Nvrtc", "nvrtc.hpp");
   code += "static_assert(sizeof(CUuuid) == sizeof(doctor::gpu::Uuid));\n";
-  for (const int id : {1, 16, 17, 20, 35, 36, 37, 75, 76, 101, 124})
+  for (const int id : {1, 16, 17, 20, 35, 36, 37, 75, 76, 101, 124}) {
     code += formatted("static_assert({} == {});\n", before(knowledge::attribute_name(id), " "), id);
+  }
   for (const int error :
        {1, 2, 34, 46, 100, 101, 209, 214, 220, 221, 222, 223, 500, 802, 803, 804, 805, 999}) {
     code += formatted("static_assert(CUDA_ERROR_{} == {});\n",
@@ -68,14 +76,23 @@ TEST_CASE("the declared NVML matches the real header") {
       "#define NVML_NO_UNVERSIONED_FUNC_DEFS\n#include <nvml.h>\n#include \"gpu/nvml.hpp\"\n" +
           std::string(comparison) + assertions_for("Nvml", "nvml.hpp") + R"(
 using namespace doctor::gpu;
-static_assert(sizeof(NvmlMemory) == sizeof(nvmlMemory_t) && offsetof(NvmlMemory, free) == offsetof(nvmlMemory_t, free));
-static_assert(sizeof(NvmlPci) == sizeof(nvmlPciInfo_t) && offsetof(NvmlPci, device_and_vendor) == offsetof(nvmlPciInfo_t, pciDeviceId));
-static_assert(sizeof(NvmlFabric) == sizeof(nvmlGpuFabricInfo_t) && offsetof(NvmlFabric, state) == offsetof(nvmlGpuFabricInfo_t, state));
-static_assert(+nvml_fabric_completed == NVML_GPU_FABRIC_STATE_COMPLETED && +nvml_sm_clock == NVML_CLOCK_SM);
-static_assert(+nvml_slowdown_threshold == NVML_TEMPERATURE_THRESHOLD_SLOWDOWN && +nvml_gpu_sensor == NVML_TEMPERATURE_GPU);
-static_assert(nvmlClocksThrottleReasonHwSlowdown == 8 && nvmlClocksEventReasonSwThermalSlowdown == 0x20);
-static_assert(nvmlClocksThrottleReasonHwThermalSlowdown == 0x40 && nvmlClocksThrottleReasonHwPowerBrakeSlowdown == 0x80);
-static_assert(sizeof(NvmlProcess) == sizeof(nvmlProcessInfo_v2_t));
+#define SAME_SIZE(ours, theirs) static_assert(sizeof(ours) == sizeof(theirs));
+#define SAME_LAYOUT(ours, field, theirs, their_field) \
+  SAME_SIZE(ours, theirs) static_assert(offsetof(ours, field) == offsetof(theirs, their_field));
+SAME_LAYOUT(NvmlMemory, free, nvmlMemory_t, free)
+SAME_LAYOUT(NvmlPci, device_and_vendor, nvmlPciInfo_t, pciDeviceId)
+SAME_LAYOUT(NvmlFabric, state, nvmlGpuFabricInfo_t, state)
+SAME_SIZE(NvmlProcess, nvmlProcessInfo_v2_t)
+static_assert(+nvml_fabric_completed == NVML_GPU_FABRIC_STATE_COMPLETED);
+static_assert(+nvml_slowdown_threshold == NVML_TEMPERATURE_THRESHOLD_SLOWDOWN);
+static_assert(+nvml_gpu_sensor == NVML_TEMPERATURE_GPU && +nvml_sm_clock == NVML_CLOCK_SM);
+static_assert(nvmlClocksThrottleReasonHwSlowdown == 8);
+static_assert(nvmlClocksEventReasonSwThermalSlowdown == 0x20);
+static_assert(nvmlClocksThrottleReasonHwThermalSlowdown == 0x40);
+static_assert(nvmlClocksThrottleReasonHwPowerBrakeSlowdown == 0x80);
+static_assert(+nvml_invalid_argument == NVML_ERROR_INVALID_ARGUMENT);
+static_assert(+nvml_not_supported == NVML_ERROR_NOT_SUPPORTED);
+static_assert(+nvml_insufficient_size == NVML_ERROR_INSUFFICIENT_SIZE);
 static_assert(+nvml_gpu_is_lost == NVML_ERROR_GPU_IS_LOST && +nvml_volatile == NVML_VOLATILE_ECC);
 static_assert(+nvml_uncorrected == NVML_MEMORY_ERROR_TYPE_UNCORRECTED);
 )");

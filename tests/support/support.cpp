@@ -23,6 +23,10 @@ std::string own_variable(const std::string& name) {
   return os::Environment::of_this_process().value(name);
 }
 
+std::string on_own_path(const std::string& name) {
+  return os::real_files().find_program(name, os::Environment::of_this_process().entries("PATH"));
+}
+
 std::string present_or_skipped(const std::string& path, const std::string& what) {
   if (path.empty() || !os::real_files().exists(path)) skip("needs " + what);
   return path;
@@ -37,7 +41,8 @@ std::string shell_words(const Strings& words) {
 }  // namespace
 
 std::string whole_path(const std::string& path) {
-  return os::on_windows && path.starts_with('/') ? "Z:" + replace_all(path, "/", "\\") : path;
+  if (!os::on_windows || !path.starts_with('/')) return path;
+  return "Z:" + replace_all(path, "/", "\\");
 }
 
 std::string source_path(const std::string& relative) {
@@ -55,21 +60,19 @@ std::string shared_path(const std::string& relative) {
 }
 
 std::string lab_path(const std::string& relative) {
-  const std::string chosen = own_variable("DOCTOR_LAB");
   const std::string lab =
-      chosen.empty() ? own_variable("HOME") + "/.cache/cuda-doctor/lab" : chosen;
+      or_else(own_variable("DOCTOR_LAB"), own_variable("HOME") + "/.cache/cuda-doctor/lab");
   return present_or_skipped(whole_path(path::join(lab, relative)), relative + " from ./dev lab");
 }
 
 std::string program_path(const std::string& name) {
-  return present_or_skipped(os::real_files().find_program(name, split(own_variable("PATH"), ':')),
-                            name);
+  return present_or_skipped(on_own_path(name), name);
 }
 
 std::string real_toolkit() {
-  const std::string nvcc = os::real_files().find_program("nvcc", split(own_variable("PATH"), ':'));
-  return nvcc.empty() ? lab_path("cuda-13.0")
-                      : path::parent(path::parent(os::real_files().real_path(nvcc)));
+  const std::string nvcc = on_own_path("nvcc");
+  if (nvcc.empty()) return lab_path("cuda-13.0");
+  return path::parent(path::parent(os::real_files().real_path(nvcc)));
 }
 
 std::string file_text(const std::string& path) { return os::real_files().text(path, 1U << 30); }
@@ -126,9 +129,10 @@ Outcome run_program(const Strings& arguments, const Variables& variables, std::s
       os::run({arguments, {variables}}, Deadline(Milliseconds(300'000)), input, 1U << 28);
   // Most tests look at the code alone, which does not say why.
   if (done.exit.code == os::RunningProcess::cannot_start) MESSAGE("not started: ", done.errors);
-  return {
-      done.exit.timed_out ? -1 : (done.exit.signal != 0 ? 128 + done.exit.signal : done.exit.code),
-      done.output, done.errors};
+  int code = done.exit.code;
+  if (done.exit.signal != 0) code = 128 + done.exit.signal;
+  if (done.exit.timed_out) code = -1;
+  return {code, done.output, done.errors};
 }
 
 Outcome run_doctor(const Strings& arguments, const Variables& variables, std::string_view input) {
@@ -172,10 +176,12 @@ Variables fake_gpu() {
 Variables fake_gpu_with(const std::string& toolkit) {
   const std::string runtime = build_path("tests/fakes/runtime");
   return fake_gpu() +
-         Variables{{"PATH", toolkit + "/bin:/usr/bin:/bin"},
-                   {"CUDA_HOME", toolkit},
-                   {"NVCC_APPEND_FLAGS",
-                    formatted("--cudart none -L{0} -lfake_cudart -Xlinker -rpath={0}", runtime)}};
+         Variables{
+             {"PATH", toolkit + "/bin:/usr/bin:/bin"},
+             {"CUDA_HOME", toolkit},
+             {"NVCC_APPEND_FLAGS",
+              formatted("--cudart none -L{0} -lfake_cudart -Xlinker -rpath={0}", runtime)},
+         };
 }
 
 std::string faults(const Report& report) {

@@ -14,8 +14,9 @@ TEST_CASE("Windows: a healthy machine, checked and validated") {
   CHECK(status_of(report, "kernel.run-nvcc") == CheckStatus::pass);
   const std::string text = run_doctor({"-v"}, machine.variables).output;
   for (const char* part :
-       {"580.88", "MSVC 19.38, 64-bit", "WDDM, where Windows ends a kernel", "No CUDA"})
+       {"580.88", "MSVC 19.38, 64-bit", "WDDM, where Windows ends a kernel", "No CUDA"}) {
     CHECK_CONTAINS(text, part);
+  }
   CHECK(os::real_files().list(machine.variables["TEMP"])->empty());
   machine.save("healthy");
   const Report node = run_doctor({"validate", "--json"}, machine.variables).report();

@@ -47,8 +47,9 @@ TEST_CASE("Windows: the real Python fails to load just what the doctor says it w
       machine.disk.file(site + "pycuda/_driver.cp312-win_amd64.pyd", module_bytes());
   for (const std::string& file :
        words_of("pycuda-2021.1.dist-info/METADATA pycuda/compyte/array.py numpy.py pytools.py "
-                "mako.py pycuda/cuda/pycuda-complex.hpp"))
+                "mako.py pycuda/cuda/pycuda-complex.hpp")) {
     machine.disk.file(site + file, "");
+  }
   const auto loads = [&] {
     return run_program({python, "-B", "-c", "import ctypes, sys; ctypes.CDLL(sys.argv[1])", module},
                        machine.variables)

@@ -44,9 +44,10 @@ WindowsMachine::WindowsMachine()
   if (!os::Environment::of_this_process().is_set("DOCTOR_OWN_WINE")) {
     skip("needs the Wine prefix of ./dev windows");
   }
-  for (const std::string name : {"nvcuda.dll", "nvml.dll"})
+  for (const std::string name : {"nvcuda.dll", "nvml.dll"}) {
     os::replace_file(path::join(system32, name),
                      file_text(build_path("tests/fakes/driver/" + name)));
+  }
   std::filesystem::create_directory("C:/windows/syswow64");
   std::filesystem::remove("C:/windows/syswow64/nvcuda.dll");
   set_adapter("NVIDIA", "32.0.15.8088");
@@ -81,8 +82,9 @@ std::string WindowsMachine::install_toolkit(const std::string& root) const {
   for (const std::string& part :
        words_of("bin/cudafe++.exe bin/ptxas.exe bin/fatbinary.exe bin/nvlink.exe nvvm/bin/cicc.exe "
                 "include/cuda_runtime.h "
-                "nvvm/libdevice/libdevice.10.bc lib/x64/cudart_static.lib lib/x64/cudadevrt.lib"))
+                "nvvm/libdevice/libdevice.10.bc lib/x64/cudart_static.lib lib/x64/cudadevrt.lib")) {
     disk.file(path::join(root, part), "");
+  }
   disk.file(root + "/include/cuda_runtime_api.h", "#define CUDART_VERSION  12060\r\n");
   disk.file(root + "/include/crt/host_config.h", "#if _MSC_VER < 1910 || _MSC_VER >= 1950\r\n");
   return disk.folder(root);

@@ -13,8 +13,8 @@ struct Pattern {
 
 struct MemoryErrors {
   unsigned long long count;
-  unsigned long long
-      word;  ///< Of the first that was seen, with what it should hold and what it held.
+  /// Of the first that was seen, with what it should hold and what it held.
+  unsigned long long word;
   unsigned long long expected;
   unsigned long long found;
 };

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <span>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -23,6 +24,11 @@ class Descriptor {
   explicit operator bool() const { return fd_ >= 0; }
   int get() const { return fd_; }
   bool close() { return fd_ < 0 || ::close(std::exchange(fd_, -1)) == 0; }
+
+  /// read(2), tried again after a signal.
+  ssize_t read(std::span<char> buffer) const {
+    return TEMP_FAILURE_RETRY(::read(fd_, buffer.data(), buffer.size()));
+  }
 
  private:
   int fd_;

@@ -7,8 +7,9 @@ namespace doctor::os {
 Environment Environment::of_this_process() {
   Environment environment;
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
-    if (contains(*entry, "="))
+    if (contains(*entry, "=")) {
       environment.variables.emplace(before(*entry, "="), after(*entry, "="));
+    }
   }
   return environment;
 }

@@ -18,9 +18,18 @@ namespace doctor::os {
 namespace {
 
 Missing why_not(int error = errno) {
-  if (error == ENOENT || error == ENOTDIR || error == ENAMETOOLONG)
-    return {Reason::absent, error_text(error)};
-  return {error == EACCES || error == EPERM ? Reason::denied : Reason::failed, error_text(error)};
+  switch (error) {
+    case ENOENT:
+    case ENOTDIR:
+    case ENAMETOOLONG: return {Reason::absent, error_text(error)};
+    case EACCES:
+    case EPERM: return {Reason::denied, error_text(error)};
+    default: return {Reason::failed, error_text(error)};
+  }
+}
+
+Descriptor open_to_read(const std::string& path) {
+  return Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
 }
 
 FileType type_of(mode_t mode) {
@@ -28,7 +37,8 @@ FileType type_of(mode_t mode) {
   if (S_ISDIR(mode)) return FileType::folder;
   if (S_ISLNK(mode)) return FileType::link;
   if (S_ISFIFO(mode)) return FileType::fifo;
-  return S_ISCHR(mode) || S_ISBLK(mode) ? FileType::device : FileType::other;
+  if (S_ISCHR(mode) || S_ISBLK(mode)) return FileType::device;
+  return FileType::other;
 }
 
 class PosixFiles final : public Files {
@@ -36,54 +46,54 @@ class PosixFiles final : public Files {
   Observed<FileInfo> info(const std::string& path) const override {
     struct stat status {};
     if (::stat(path.c_str(), &status) != 0) return why_not();
-    return FileInfo{type_of(status.st_mode),
-                    static_cast<std::uint64_t>(status.st_size),
-                    {status.st_dev, status.st_ino},
-                    status.st_mode & 07777U,
-                    status.st_uid,
-                    status.st_gid,
-                    status.st_ctime};
+    return FileInfo{
+        type_of(status.st_mode),
+        static_cast<std::uint64_t>(status.st_size),
+        {status.st_dev, status.st_ino},
+        status.st_mode & 07777U,
+        status.st_uid,
+        status.st_gid,
+        status.st_ctime,
+    };
   }
 
   Observed<std::string> read(const std::string& path, std::size_t limit) const override {
-    Missing why;
-    const Descriptor file = open_regular(path, why);
-    if (!file) return why;
+    if (const auto found = regular_file(path); !found) return found.why();
+    const Descriptor file = open_to_read(path);
+    if (!file) return why_not();
     std::string bytes;
     std::array<char, 16384> buffer{};
     while (bytes.size() < limit) {
       const ssize_t count =
-          ::read(file.get(), buffer.data(), std::min(buffer.size(), limit - bytes.size()));
+          file.read({buffer.data(), std::min(buffer.size(), limit - bytes.size())});
       if (count == 0) break;
-      if (count < 0 && errno != EINTR) return why_not();
-      if (count > 0) bytes.append(buffer.data(), static_cast<std::size_t>(count));
+      if (count < 0) return why_not();
+      bytes.append(buffer.data(), static_cast<std::size_t>(count));
     }
     return bytes;
   }
 
   Observed<MappedFile> map(const std::string& path) const override {
-    Missing why;
-    const auto shared_file = std::make_shared<Descriptor>(open_regular(path, why));
-    const Descriptor& file = *shared_file;
-    if (!file) return why;
-    const off_t end = ::lseek(file.get(), 0, SEEK_END);
+    if (const auto found = regular_file(path); !found) return found.why();
+    const auto file = std::make_shared<Descriptor>(open_to_read(path));
+    if (!*file) return why_not();
+    const off_t end = ::lseek(file->get(), 0, SEEK_END);
     if (end <= 0) return MappedFile{};
     const auto size = static_cast<std::size_t>(end);
-    void* address = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
+    void* address = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file->get(), 0);
     if (address == MAP_FAILED) return why_not();
     // Headers lie far apart in a library of hundreds of megabytes; reading ahead would fetch it
     // all.
     ::madvise(address, size, MADV_RANDOM);
     const auto* base = static_cast<const char*>(address);
-    const auto copy = [shared_file, base](std::string_view part) {
+    const auto copy = [file, base](std::string_view part) {
       std::string bytes(part.size(), '\0');
-      const bool whole = ::pread(shared_file->get(), bytes.data(), bytes.size(),
-                                 part.data() - base) == std::ssize(bytes);
-      return whole ? bytes : std::string(part);
+      const ssize_t count = ::pread(file->get(), bytes.data(), bytes.size(), part.data() - base);
+      if (count != std::ssize(bytes)) bytes = part;
+      return bytes;
     };
-    return MappedFile{{base, size}, copy, std::shared_ptr<void>(address, [size](void* start) {
-                        ::munmap(start, size);
-                      })};
+    const auto unmap = [size](void* start) { ::munmap(start, size); };
+    return MappedFile{{base, size}, copy, std::shared_ptr<void>(address, unmap)};
   }
 
   Observed<std::vector<FolderEntry>> list(const std::string& folder) const override {
@@ -98,8 +108,7 @@ class PosixFiles final : public Files {
       if (entry->d_type == DT_UNKNOWN) ::lstat(path::join(folder, name).c_str(), &status);
       entries.push_back({std::move(name), type_of(status.st_mode)});
     }
-    std::sort(entries.begin(), entries.end(),
-              [](const auto& a, const auto& b) { return a.name < b.name; });
+    std::ranges::sort(entries, {}, &FolderEntry::name);
     return entries;
   }
 
@@ -112,12 +121,14 @@ class PosixFiles final : public Files {
 
   std::string real_path(const std::string& path) const override {
     std::array<char, PATH_MAX> real{};
-    return ::realpath(path.c_str(), real.data()) != nullptr ? real.data() : path;
+    if (::realpath(path.c_str(), real.data()) == nullptr) return path;
+    return real.data();
   }
 
   Permission permission(const std::string& path, Access access) const override {
-    const int wanted =
-        access == Access::read ? R_OK : (access == Access::execute ? X_OK : R_OK | W_OK);
+    int wanted = R_OK;
+    if (access == Access::execute) wanted = X_OK;
+    if (access == Access::read_write) wanted |= W_OK;
     if (::access(path.c_str(), wanted) == 0) return Permission::granted;
     switch (errno) {
       case EACCES: return Permission::denied;
@@ -130,24 +141,11 @@ class PosixFiles final : public Files {
   Observed<Volume> volume(const std::string& path) const override {
     struct statvfs status {};
     if (::statvfs(path.c_str(), &status) != 0) return why_not();
+    auto free_blocks = ::geteuid() == 0 ? status.f_bfree : status.f_bavail;
     const bool out_of_inodes = status.f_files != 0 && status.f_favail == 0;
-    const auto free_blocks = ::geteuid() == 0 ? status.f_bfree : status.f_bavail;
-    return Volume{status.f_blocks * status.f_frsize,
-                  out_of_inodes ? 0 : free_blocks * status.f_frsize,
+    if (out_of_inodes) free_blocks = 0;
+    return Volume{status.f_blocks * status.f_frsize, free_blocks * status.f_frsize,
                   (status.f_flag & ST_NOEXEC) != 0};
-  }
-
- private:
-  // The type is checked first: merely opening a device can have effects.
-  Descriptor open_regular(const std::string& path, Missing& why) const {
-    const auto found = info(path);
-    if (!found || found->type != FileType::regular) {
-      why = found ? Missing{Reason::failed, "not a regular file"} : found.why();
-      return Descriptor();
-    }
-    Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
-    if (!file) why = why_not();
-    return file;
   }
 };
 

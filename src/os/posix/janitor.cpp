@@ -15,13 +15,11 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
-#include <random>
 #include <set>
 
 #include "os/lifetime.hpp"
 #include "os/posix/descriptor.hpp"
-#include "util/format.hpp"
-#include "util/path.hpp"
+#include "util/text.hpp"
 
 namespace doctor::os {
 namespace {
@@ -33,8 +31,10 @@ constexpr int cleanup_patience_ms = 300;
 
 int janitor_socket = -1;
 std::atomic<bool> ending_by_signal{false};
-std::atomic<bool> interrupt_deferred{false};
-std::atomic<bool> interrupt_came{false};
+
+void handle_signals(std::initializer_list<int> signals, void (*handler)(int)) {
+  for (const int signal : signals) static_cast<void>(std::signal(signal, handler));
+}
 
 bool send_order(const char* bytes, std::size_t size) {
   return janitor_socket < 0 || ::send(janitor_socket, bytes, size, MSG_NOSIGNAL) >= 0;
@@ -61,21 +61,22 @@ void remove_tree(const std::string& root) {
 [[noreturn]] void run_janitor(int socket) {
   ::setsid();
   ::prctl(PR_SET_NAME, "doctor-janitor");
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT})
-    static_cast<void>(std::signal(signal, SIG_IGN));
+  handle_signals({SIGINT, SIGTERM, SIGHUP, SIGQUIT}, SIG_IGN);
   for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) ::close(fd);
   std::set<pid_t> groups;
   Strings paths;
   std::array<char, PATH_MAX + 1> message{};
-  for (ssize_t size = 0; (size = ::recv(socket, message.data(), message.size(), 0)) != 0;) {
+  while (true) {
+    const ssize_t size = ::recv(socket, message.data(), message.size(), 0);
     if (size < 0 && errno == EINTR) continue;
-    if (size < 0) break;
+    if (size <= 0) break;
     pid_t group = 0;
     std::memcpy(&group, &message[1], sizeof group);
     if (message[0] == order_watch) groups.insert(group);
     if (message[0] == order_forget) groups.erase(group);
-    if (message[0] == order_remove)
+    if (message[0] == order_remove) {
       paths.emplace_back(&message[1], static_cast<std::size_t>(size - 1));
+    }
   }
   for (const pid_t group : groups) ::kill(-group, SIGKILL);
   for (const std::string& path : paths) remove_tree(path);
@@ -91,15 +92,17 @@ void dismiss_janitor() {
   for (int waited_ms = 0; waited_ms < 100;) {
     const pid_t reaped = ::waitpid(-1, nullptr, WNOHANG);
     if (reaped < 0) break;
-    if (reaped == 0) waited_ms += 1 + ::poll(nullptr, 0, 1);
+    if (reaped > 0) continue;
+    ::poll(nullptr, 0, 1);
+    ++waited_ms;
   }
 }
 
 extern "C" void end_by_signal(int signal) {
-  if (signal == SIGINT && interrupt_deferred && !interrupt_came.exchange(true)) return;
+  if (signal == SIGINT && absorb_interrupt()) return;
   ending_by_signal = true;
   dismiss_janitor();
-  static_cast<void>(std::signal(signal, SIG_DFL));
+  handle_signals({signal}, SIG_DFL);
   static_cast<void>(std::raise(signal));
 }
 
@@ -108,15 +111,7 @@ extern "C" void end_by_signal(int signal) {
 bool janitor::watch_group(pid_t group) { return send_group_order(order_watch, group); }
 void janitor::forget_group(pid_t group) { send_group_order(order_forget, group); }
 
-std::string janitor::watched_path(const std::string& folder, const std::string& prefix) {
-  std::random_device random;
-  std::string path = path::join(folder, formatted("{}{:08x}{:08x}", prefix, random(), random()));
-  remove_at_exit(path);
-  halt_if_ending();
-  return path;
-}
-
-void janitor::halt_if_ending() {
+void halt_if_ending() {
   while (ending_by_signal) ::pause();
 }
 
@@ -127,26 +122,28 @@ void guard_lifetime() {
   }
   // One arena for each thread would reserve gigabytes, and the doctor must work under `ulimit -v`.
   ::mallopt(M_ARENA_MAX, 1);
-  for (const int signal : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(signal, SIG_IGN));
-  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
+  handle_signals({SIGPIPE, SIGXFSZ}, SIG_IGN);
+  handle_signals({SIGCHLD}, SIG_DFL);
   // A killed compiler's children come to the doctor, which reaps them; a container's init may not.
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
 
   std::array<int, 2> sockets{};
   if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets.data()) != 0) return;
   const pid_t pid = ::fork();
-  ::close(sockets[pid == 0 ? 0 : 1]);
-  if (pid == 0) run_janitor(sockets[1]);
+  if (pid == 0) {
+    ::close(sockets[0]);
+    run_janitor(sockets[1]);
+  }
+  ::close(sockets[1]);
   if (pid < 0) return;
   janitor_socket = sockets[0];
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    if (std::signal(signal, end_by_signal) == SIG_IGN)
-      static_cast<void>(std::signal(signal, SIG_IGN));
+    if (std::signal(signal, end_by_signal) == SIG_IGN) handle_signals({signal}, SIG_IGN);
   }
 }
 
 Observed<std::string> make_scratch_folder(const std::string& parent) {
-  std::string folder = janitor::watched_path(parent, "cuda-doctor-");
+  std::string folder = watched_path(parent, "cuda-doctor-");
   if (::mkdir(folder.c_str(), 0700) != 0) return Missing{Reason::failed, error_text()};
   return folder;
 }
@@ -156,11 +153,8 @@ void remove_at_exit(const std::string& path) {
   if (message.size() <= PATH_MAX) send_order(message.data(), message.size());
 }
 
-void defer_interrupt() { interrupt_deferred = true; }
-bool interrupted() { return interrupt_came; }
-
 void exit_now(int code) {
-  janitor::halt_if_ending();
+  halt_if_ending();
   // Whoever reads the report need not wait for a thread that the kernel holds.
   ::close(STDOUT_FILENO);
   ::close(STDERR_FILENO);

@@ -14,7 +14,8 @@ void* Library::symbol(const char* name) const { return ::dlsym(handle_, name); }
 
 std::string Library::path() const {
   link_map* map = nullptr;
-  return ::dlinfo(handle_, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : "";
+  if (::dlinfo(handle_, RTLD_DI_LINKMAP, &map) != 0) return {};
+  return map->l_name;
 }
 
 }  // namespace doctor::os

@@ -1,4 +1,4 @@
-// The only file that includes Boost, which is slow to compile.
+// The only file that includes Boost.Process, which is slow to compile.
 #include "os/posix/spawn.hpp"
 
 #include <sys/resource.h>
@@ -51,8 +51,9 @@ struct ChildSetup : bp::extend::handler {
     // Set here because Boost's own argument builder strips and adds quotes.
     executor.cmd_line = arguments;
     executor.env = variables;
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ})
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ}) {
       static_cast<void>(std::signal(signal, SIG_DFL));
+    }
     ::setsid();
     if (!janitor::watch_group(::getpid())) ::_exit(RunningProcess::cannot_start);
     for (int fd = 0; fd < 3; ++fd) ::dup2(streams[static_cast<std::size_t>(fd)], fd);
@@ -60,8 +61,9 @@ struct ChildSetup : bp::extend::handler {
     ::setrlimit(RLIMIT_CORE, &no_core_file);
     const rlimit unlimited{RLIM_INFINITY, RLIM_INFINITY};
     if (command.environment.lift_address_limit) ::setrlimit(RLIMIT_AS, &unlimited);
-    if (!command.folder.empty() && ::chdir(command.folder.c_str()) != 0)
+    if (!command.folder.empty() && ::chdir(command.folder.c_str()) != 0) {
       ::_exit(RunningProcess::cannot_start);
+    }
   }
 
   template <class Executor>
@@ -82,8 +84,9 @@ struct ChildSetup : bp::extend::handler {
 pid_t spawn(const Command& command, const std::array<int, 3>& streams) {
   Strings arguments = command.arguments;
   Strings variables;
-  for (const auto& [name, value] : command.environment.variables)
+  for (const auto& [name, value] : command.environment.variables) {
     variables.emplace_back(name).append("=").append(value);
+  }
   auto argument_pointers = pointers_to(arguments);
   auto variable_pointers = pointers_to(variables);
   // With ignore_error Boost does not wait for the exec, which a dead file system can hold for ever.

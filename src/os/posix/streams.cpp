@@ -9,24 +9,12 @@
 
 #include "os/environment.hpp"
 #include "os/files.hpp"
+#include "os/lifetime.hpp"
 #include "os/posix/descriptor.hpp"
-#include "os/posix/janitor.hpp"
-#include "util/error.hpp"
-#include "util/format.hpp"
 #include "util/path.hpp"
 
 namespace doctor::os {
 namespace {
-
-InputError cannot_write(const std::string& path, int error = errno) {
-  return InputError(formatted("can't write {}: {}", path, error_text(error)));
-}
-
-// A device or a pipe, such as /dev/stdout, is written to; renaming over it would destroy it.
-bool is_special_file(const std::string& path) {
-  const auto existing = real_files().info(path);
-  return existing && existing->type != FileType::regular;
-}
 
 bool is_open_as(const std::string& path, int fd) {
   struct stat named {};
@@ -41,11 +29,12 @@ std::optional<int> descriptor_named_by(std::string path) {
   constexpr int most_links = 40;
   for (int link = 0; link < most_links; ++link) {
     const std::string folder = real_files().real_path(path::parent(path));
-    if (folder.starts_with("/proc/") && folder.ends_with("/fd"))
+    if (folder.starts_with("/proc/") && folder.ends_with("/fd")) {
       return leading_int(path::name(path));
+    }
     const auto target = real_files().link_target(path);
     if (!target) break;
-    path = path::is_absolute(*target) ? *target : path::join(folder, *target);
+    path = path::join(folder, *target);
   }
   return std::nullopt;
 }
@@ -59,8 +48,22 @@ std::optional<int> own_descriptor(const std::string& path) {
   return std::nullopt;
 }
 
+// A device or a pipe, such as /dev/stdout, is written to; renaming over it would destroy it.
 bool is_stream(const std::string& path) {
-  return is_special_file(path) || descriptor_named_by(path);
+  const auto existing = real_files().info(path);
+  return (existing && existing->type != FileType::regular) || descriptor_named_by(path);
+}
+
+// These return false, with errno set, where they fail.
+bool add_to_stream(const std::string& path, std::string_view bytes) {
+  const Descriptor stream(::open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK));
+  return stream && ::fcntl(stream.get(), F_SETFL, O_APPEND) == 0 && write_all(stream.get(), bytes);
+}
+
+bool write_and_close(Descriptor& file, std::string_view bytes, Durability durability) {
+  if (!write_all(file.get(), bytes)) return false;
+  if (durability == Durability::on_disk && ::fsync(file.get()) != 0) return false;
+  return file.close();
 }
 
 }  // namespace
@@ -80,66 +83,72 @@ bool output_takes_unicode() {
   }
   return contains_any(locale, {"utf-8", "utf8"});
 }
+
 bool input_is_terminal() { return ::isatty(STDIN_FILENO) != 0; }
 
 void write_output(std::string_view text) {
-  janitor::halt_if_ending();
-  if (!write_all(STDOUT_FILENO, text)) throw cannot_write("the report to standard output");
+  halt_if_ending();
+  if (!write_all(STDOUT_FILENO, text)) {
+    throw cannot_write("the report to standard output", error_text());
+  }
 }
 
 void write_errors(std::string_view text) { write_all(STDERR_FILENO, text); }
 
 void require_writable(const std::string& path) {
   if (const auto fd = own_descriptor(path)) {
-    if ((::fcntl(*fd, F_GETFL) & O_ACCMODE) == O_RDONLY) throw cannot_write(path, EBADF);
+    if ((::fcntl(*fd, F_GETFL) & O_ACCMODE) == O_RDONLY) {
+      throw cannot_write(path, error_text(EBADF));
+    }
     return;
   }
-  if (real_files().is_folder(path)) throw cannot_write(path, EISDIR);
-  if (real_files().exists(path) && ::access(path.c_str(), W_OK) != 0) throw cannot_write(path);
+  if (real_files().is_folder(path)) throw cannot_write(path, error_text(EISDIR));
+  if (real_files().exists(path) && ::access(path.c_str(), W_OK) != 0) {
+    throw cannot_write(path, error_text());
+  }
   const std::string folder = path::parent(real_files().real_path(path));
-  if (!is_stream(path) && ::access(folder.c_str(), W_OK) != 0) throw cannot_write(path);
+  if (!is_stream(path) && ::access(folder.c_str(), W_OK) != 0) {
+    throw cannot_write(path, error_text());
+  }
 }
 
 void replace_file(const std::string& path, std::string_view bytes, Durability durability) {
-  janitor::halt_if_ending();
+  halt_if_ending();
   if (const auto fd = own_descriptor(path)) {
-    if (!write_all(*fd, bytes)) throw cannot_write(path);
+    if (!write_all(*fd, bytes)) throw cannot_write(path, error_text());
     return;
   }
   if (is_stream(path)) {
-    const Descriptor special(::open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK));
-    if (!special || ::fcntl(special.get(), F_SETFL, O_APPEND) != 0 ||
-        !write_all(special.get(), bytes))
-      throw cannot_write(path);
+    if (!add_to_stream(path, bytes)) throw cannot_write(path, error_text());
     return;
   }
   const std::string target = real_files().real_path(path);
-  const std::string draft = janitor::watched_path(path::parent(target), ".cuda-doctor-");
+  const std::string draft = watched_path(path::parent(target), ".cuda-doctor-");
   Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (!file) throw cannot_write(path);
+  if (!file) throw cannot_write(path, error_text());
   if (const auto old = real_files().info(target)) ::fchmod(file.get(), old->mode);
-  if (!write_all(file.get(), bytes) ||
-      (durability == Durability::on_disk && ::fsync(file.get()) != 0) || !file.close() ||
+  if (!write_and_close(file, bytes, durability) ||
       std::rename(draft.c_str(), target.c_str()) != 0) {
     const int error = errno;
     ::unlink(draft.c_str());
-    throw cannot_write(path, error);
+    throw cannot_write(path, error_text(error));
   }
 }
 
 ReadSome open_input(const std::string& path) {
-  const bool from_input = path == "-";
-  // Opening without waiting makes a FIFO that nobody writes to read as empty.
-  const auto file = std::make_shared<Descriptor>(
-      from_input ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  if (!*file || (!from_input && ::fcntl(file->get(), F_SETFL, 0) != 0))
-    throw cannot_read(path, error_text());
+  const auto file = std::make_shared<Descriptor>();
+  if (path == "-") {
+    *file = Descriptor(::dup(STDIN_FILENO));
+  } else {
+    // Opening without waiting makes a FIFO that nobody writes to read as empty.
+    *file = Descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+    if (*file) ::fcntl(file->get(), F_SETFL, 0);
+  }
+  if (!*file) throw cannot_read(path, error_text());
   return [file, path](std::span<char> buffer) {
-    while (true) {
-      const ssize_t count = ::read(file->get(), buffer.data(), buffer.size());
-      if (count >= 0) return static_cast<std::size_t>(count);
-      if (errno != EINTR) throw cannot_read(path, error_text());
-    }
+    const ssize_t count = file->read(buffer);
+    if (count < 0) throw cannot_read(path, error_text());
+    return static_cast<std::size_t>(count);
   };
 }
 

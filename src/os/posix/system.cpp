@@ -7,9 +7,9 @@
 #include <sys/resource.h>
 #include <sys/utsname.h>
 
+#include <algorithm>
 #include <array>
 #include <climits>
-#include <ctime>
 
 #include "os/files.hpp"
 #include "os/posix/descriptor.hpp"
@@ -24,21 +24,32 @@ bool may_raise_hard_limits() {
   return ((effective.value_or(0) >> cap_sys_resource) & 1) != 0;
 }
 
-std::string read_kmsg(const Descriptor& kmsg) {
-  constexpr std::size_t limit = 16U << 20;
+Missing no_kernel_log(Reason reason, const std::string& why) {
+  return {reason, "the kernel log can't be read: " + why};
+}
+
+Observed<std::string> read_kmsg(const Descriptor& kmsg) {
+  constexpr std::size_t limit = 64U << 20;
   std::string records;
   std::array<char, 8192> buffer{};
-  while (records.size() < limit) {
-    const ssize_t count = ::read(kmsg.get(), buffer.data(), buffer.size());
-    // EPIPE: the ring buffer overtook the reader, who goes on at its oldest record.
-    if (count < 0 && (errno == EPIPE || errno == EINTR)) continue;
-    if (count <= 0) break;
+  while (true) {
+    const ssize_t count = kmsg.read(buffer);
+    if (count == 0 || (count < 0 && errno == EAGAIN)) break;
+    // The ring buffer overtook the reader, who goes on at its oldest record.
+    if (count < 0 && errno == EPIPE) continue;
+    if (count < 0) return no_kernel_log(Reason::failed, error_text());
     records.append(buffer.data(), static_cast<std::size_t>(count));
+    if (records.size() > limit) {
+      return no_kernel_log(Reason::failed, "it has over " + byte_size(limit));
+    }
   }
+  // The kernel always has something to say; a sandbox may put /dev/null in its place.
+  if (records.empty()) return no_kernel_log(Reason::denied, "/dev/kmsg is masked");
   std::string messages;
   for (const auto record : lines_of(records)) {
-    if (!record.empty() && is_digit(record[0]))
+    if (!record.empty() && is_digit(record[0])) {
       messages.append(replace_all(after(record, ";"), "\\x0a", " ")) += '\n';
+    }
   }
   return messages;
 }
@@ -58,12 +69,12 @@ SystemInfo system_info() {
 }
 
 UserInfo user_info() {
-  std::vector<gid_t> groups(static_cast<std::size_t>(std::max(::getgroups(0, nullptr), 0)));
-  groups.resize(static_cast<std::size_t>(
-      std::max(::getgroups(static_cast<int>(groups.size()), groups.data()), 0)));
+  std::vector<gid_t> groups(NGROUPS_MAX);
+  const int count = ::getgroups(NGROUPS_MAX, groups.data());
+  groups.resize(static_cast<std::size_t>(std::max(count, 0)));
   groups.push_back(::getegid());
-  return {
-      ::geteuid(), groups, {real_files().text("/proc/" + std::to_string(::getppid()) + "/comm")}};
+  const std::string parent = real_files().text("/proc/" + std::to_string(::getppid()) + "/comm");
+  return {::geteuid(), groups, {parent}};
 }
 
 AddressLimit address_limit() {
@@ -76,8 +87,8 @@ AddressLimit address_limit() {
 std::string own_executable() {
   // Without /proc, the name that the kernel was given is all there is.
   if (::access("/proc/self/exe", X_OK) == 0) return "/proc/self/exe";
-  return reinterpret_cast<const char*>(
-      ::getauxval(AT_EXECFN));  // NOLINT(performance-no-int-to-ptr)
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return reinterpret_cast<const char*>(::getauxval(AT_EXECFN));
 }
 
 void run_on_cpus(const std::string& list) {
@@ -94,25 +105,21 @@ void run_on_cpus(const std::string& list) {
   if (CPU_COUNT(&near) > 0) ::sched_setaffinity(0, sizeof near, &near);
 }
 
-std::string utc_now() {
-  const std::time_t now = std::time(nullptr);
-  std::tm parts{};
-  ::gmtime_r(&now, &parts);
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &parts)};
-}
-
 Observed<std::string> kernel_messages() {
-  if (const Descriptor kmsg(::open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC)); kmsg)
-    return read_kmsg(kmsg);
+  const Descriptor kmsg(::open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC));
+  if (kmsg) return read_kmsg(kmsg);
   constexpr int read_all = 3;
-  std::string buffer(1U << 20, '\0');
-  const int length = ::klogctl(read_all, buffer.data(), static_cast<int>(buffer.size()));
-  if (length < 0) return Missing{Reason::denied, "the kernel log can't be read: " + error_text()};
+  constexpr int ring_size = 10;
+  // As text, the records take more room than in the ring.
+  const int room = 2 * std::clamp(::klogctl(ring_size, nullptr, 0), 1 << 19, 1 << 29);
+  std::string buffer(static_cast<std::size_t>(room), '\0');
+  const int length = ::klogctl(read_all, buffer.data(), room);
+  if (length < 0) return no_kernel_log(Reason::denied, error_text());
   buffer.resize(static_cast<std::size_t>(length));
   std::string messages;
-  for (const auto line : lines_of(buffer))
-    messages.append(contains(line, "] ") ? after(line, "] ") : line) += '\n';
+  for (const auto line : lines_of(buffer)) {
+    messages.append(or_else(after(line, "] "), line)) += '\n';
+  }
   return messages;
 }
 

@@ -10,25 +10,23 @@
 namespace doctor::os {
 namespace {
 
-struct Pipe {
-  Handle read_end;
-  Handle write_end;
-
-  Pipe() {
-    HANDLE reading = nullptr;
-    HANDLE writing = nullptr;
-    if (::CreatePipe(&reading, &writing, nullptr, 1U << 20) == 0)
-      throw std::system_error(static_cast<int>(::GetLastError()), std::system_category(),
-                              "no pipe could be made");
-    read_end = Handle(reading);
-    write_end = Handle(writing);
+// Keeps one end in `own`, and returns the child's.
+Handle open_pipe(Handle& own, bool child_reads) {
+  std::array<HANDLE, 2> ends{};
+  if (::CreatePipe(&ends[0], &ends[1], nullptr, 1U << 20) == 0) {
+    const auto error = static_cast<int>(::GetLastError());
+    throw std::system_error(error, std::system_category(), "no pipe could be made");
   }
-};
+  if (child_reads) std::swap(ends[0], ends[1]);
+  own = Handle(ends[0]);
+  return Handle(ends[1]);
+}
 
 // As the C runtime reads it back: backslashes are special only before a quote.
 std::string quoted_argument(const std::string& argument) {
-  if (!argument.empty() && argument.find_first_of(" \t\n\v\"") == std::string::npos)
+  if (!argument.empty() && argument.find_first_of(" \t\n\v\"") == std::string::npos) {
     return argument;
+  }
   std::string text = "\"";
   std::size_t backslashes = 0;
   for (const char c : argument) {
@@ -41,25 +39,10 @@ std::string quoted_argument(const std::string& argument) {
 
 std::wstring environment_block(const Environment& environment) {
   std::wstring block;
-  for (const auto& [name, value] : environment.variables)
+  for (const auto& [name, value] : environment.variables) {
     block.append(wide(formatted("{}={}", name, value))) += L'\0';
-  return block + L'\0';
-}
-
-/// Whether anything happened. Anonymous pipes can't be waited on, so they are peeked into.
-bool drain(Handle& pipe, std::string& into, std::size_t limit) {
-  if (!pipe) return false;
-  std::array<char, 16384> buffer{};
-  DWORD count = 0;
-  const bool open = ::PeekNamedPipe(pipe.get(), nullptr, 0, nullptr, &count, nullptr) != 0;
-  if (open && count == 0) return false;
-  if (!open || ::ReadFile(pipe.get(), buffer.data(), static_cast<DWORD>(buffer.size()), &count,
-                          nullptr) == 0) {
-    pipe.close();
-  } else if (into.size() < limit) {
-    into.append(buffer.data(), count);
   }
-  return true;
+  return block + L'\0';
 }
 
 // Holds each child's own job.
@@ -68,7 +51,7 @@ HANDLE job_of_all_children() {
   return job;
 }
 
-class WindowsProcess final : public RunningProcess {
+class WindowsProcess final : public PipedProcess<Handle> {
  public:
   explicit WindowsProcess(const Command& command) : job_(::CreateJobObjectW(nullptr, nullptr)) {
     // The job ends with its last handle, so even a doctor that is killed leaves no process behind.
@@ -78,15 +61,10 @@ class WindowsProcess final : public RunningProcess {
     ::SetInformationJobObject(job_.get(), JobObjectExtendedLimitInformation, &limits,
                               sizeof limits);
 
-    Pipe input;
-    Pipe output;
-    Pipe error_output;
+    spawn(command,
+          {open_pipe(input_, true), open_pipe(output_, false), open_pipe(error_output_, false)});
     DWORD mode = PIPE_NOWAIT;
-    ::SetNamedPipeHandleState(input.write_end.get(), &mode, nullptr, nullptr);
-    input_ = std::move(input.write_end);
-    output_ = std::move(output.read_end);
-    error_output_ = std::move(error_output.read_end);
-    spawn(command, {&input.read_end, &output.write_end, &error_output.write_end});
+    ::SetNamedPipeHandleState(input_.get(), &mode, nullptr, nullptr);
   }
 
   std::optional<std::size_t> write(std::string_view bytes) override {
@@ -96,23 +74,19 @@ class WindowsProcess final : public RunningProcess {
     return written;
   }
 
-  void close_input() override { input_.close(); }
-  void close_output() override { output_.close(); }
-  bool output_open() const override { return static_cast<bool>(output_); }
-  bool errors_open() const override { return static_cast<bool>(error_output_); }
-
   bool pump(Milliseconds wait) override {
     for (const Deadline deadline(wait);; ::Sleep(1)) {
-      const bool got_output = drain(output_, unread, 2 * longest_line);
-      if (drain(error_output_, errors, errors_limit) || got_output) return true;
+      const bool got_output = drain(output_, Stream::output);
+      if (drain(error_output_, Stream::errors) || got_output) return true;
       if (deadline.passed()) return false;
     }
   }
 
   std::optional<Exit> peek_exit() const override {
     DWORD code = cannot_start;
-    if (process_ && ::WaitForSingleObject(process_.get(), 0) == WAIT_TIMEOUT) return std::nullopt;
-    if (process_) ::GetExitCodeProcess(process_.get(), &code);
+    if (!process_) return Exit{.code = cannot_start};
+    if (::WaitForSingleObject(process_.get(), 0) == WAIT_TIMEOUT) return std::nullopt;
+    ::GetExitCodeProcess(process_.get(), &code);
     return Exit{.code = static_cast<int>(code)};
   }
 
@@ -124,32 +98,50 @@ class WindowsProcess final : public RunningProcess {
   }
 
  private:
+  // Whether anything happened. Anonymous pipes can't be waited on, so they are peeked into.
+  bool drain(Handle& pipe, Stream stream) {
+    if (!pipe) return false;
+    std::array<char, 16384> buffer{};
+    DWORD count = 0;
+    const bool open = ::PeekNamedPipe(pipe.get(), nullptr, 0, nullptr, &count, nullptr) != 0;
+    if (open && count == 0) return false;
+    if (open && read_some(pipe.get(), buffer, count)) {
+      keep(stream, {buffer.data(), count});
+    } else {
+      pipe.close();
+    }
+    return true;
+  }
+
   // Suspended until it is in the job, so that nothing it starts can be outside.
-  void spawn(const Command& command, const std::array<Handle*, 3>& streams) {
+  void spawn(const Command& command, std::array<Handle, 3> streams) {
     Strings words;
-    for (const std::string& argument : command.arguments)
+    for (const std::string& argument : command.arguments) {
       words.push_back(quoted_argument(argument));
+    }
     std::wstring line = wide(join(words, " "));
     std::wstring variables = environment_block(command.environment);
     const std::wstring folder = wide(command.folder);
     STARTUPINFOW startup{};
     startup.cb = sizeof startup;
     startup.dwFlags = STARTF_USESTDHANDLES;
-    startup.hStdInput = streams[0]->get();
-    startup.hStdOutput = streams[1]->get();
-    startup.hStdError = streams[2]->get();
+    startup.hStdInput = streams[0].get();
+    startup.hStdOutput = streams[1].get();
+    startup.hStdError = streams[2].get();
 
     // One at a time, so that no child inherits another's pipes.
     static std::mutex starting;
     const std::scoped_lock lock(starting);
-    for (const Handle* stream : streams)
-      ::SetHandleInformation(stream->get(), HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
+    for (const Handle& stream : streams) {
+      ::SetHandleInformation(stream.get(), HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
+    }
     PROCESS_INFORMATION started{};
     // In a console of its own it neither gets the user's Ctrl-C nor changes the user's code page.
-    if (::CreateProcessW(wide(command.arguments.front()).c_str(), line.data(), nullptr, nullptr,
-                         TRUE, CREATE_SUSPENDED | CREATE_UNICODE_ENVIRONMENT | CREATE_NO_WINDOW,
-                         variables.data(), folder.empty() ? nullptr : folder.c_str(), &startup,
-                         &started) == 0) {
+    constexpr DWORD flags = CREATE_SUSPENDED | CREATE_UNICODE_ENVIRONMENT | CREATE_NO_WINDOW;
+    const std::wstring program = wide(command.arguments.front());
+    const wchar_t* start_in = folder.empty() ? nullptr : folder.c_str();
+    if (::CreateProcessW(program.c_str(), line.data(), nullptr, nullptr, TRUE, flags,
+                         variables.data(), start_in, &startup, &started) == 0) {
       errors = formatted("{}: {}\n", command.arguments.front(), error_text());
     } else {
       process_ = Handle(started.hProcess);
@@ -157,14 +149,11 @@ class WindowsProcess final : public RunningProcess {
       ::AssignProcessToJobObject(job_.get(), process_.get());
       ::ResumeThread(Handle(started.hThread).get());
     }
-    for (Handle* stream : streams) stream->close();
+    for (Handle& stream : streams) stream.close();
   }
 
   Handle job_;
   Handle process_;
-  Handle input_;
-  Handle output_;
-  Handle error_output_;
 };
 
 }  // namespace
@@ -184,8 +173,8 @@ std::string Exit::str() const {
     case 0xC000007B:
       return "status 0xC000007B (a DLL that it needs is of the wrong bitness, or damaged)";
     default:
-      return status >> 28 == 0xC ? formatted("exception 0x{:08X}", status)
-                                 : formatted("exit code {}", code);
+      if (status >> 28 == 0xC) return formatted("exception 0x{:08X}", status);
+      return formatted("exit code {}", code);
   }
 }
 

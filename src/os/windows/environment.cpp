@@ -11,7 +11,9 @@ Environment Environment::of_this_process() {
   for (std::wstring_view entry = block; !entry.empty(); entry = entry.data() + entry.size() + 1) {
     const std::string text = narrow(entry);
     std::string name(before(text, "="));
-    for (char& c : name) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - ('a' - 'A')) : c;
+    for (char& c : name) {
+      if (c >= 'a' && c <= 'z') c = static_cast<char>(c - 'a' + 'A');
+    }
     if (!name.empty()) environment.variables.emplace(name, after(text, "="));
   }
   ::FreeEnvironmentStringsW(block);

@@ -28,8 +28,9 @@ class WindowsFiles final : public Files {
     }
     BY_HANDLE_FILE_INFORMATION status{};
     if (::GetFileType(file.get()) != FILE_TYPE_DISK ||
-        ::GetFileInformationByHandle(file.get(), &status) == 0)
+        ::GetFileInformationByHandle(file.get(), &status) == 0) {
       return FileInfo{FileType::device};
+    }
     return FileInfo{
         type_of(status.dwFileAttributes),
         joined(status.nFileSizeHigh, status.nFileSizeLow),
@@ -37,26 +38,30 @@ class WindowsFiles final : public Files {
   }
 
   Observed<std::string> read(const std::string& path, std::size_t limit) const override {
-    Missing why;
-    const Handle file = open_regular(path, why);
-    if (!file) return why;
+    if (const auto found = regular_file(path); !found) return found.why();
+    const Handle file = open_existing(path, GENERIC_READ);
+    if (!file) return why_not();
     std::string bytes;
     std::array<char, 16384> buffer{};
-    for (DWORD count = 1; count != 0 && bytes.size() < limit; bytes.append(buffer.data(), count)) {
-      const auto wanted = static_cast<DWORD>(std::min(buffer.size(), limit - bytes.size()));
-      if (::ReadFile(file.get(), buffer.data(), wanted, &count, nullptr) == 0) return why_not();
+    while (bytes.size() < limit) {
+      const std::size_t wanted = std::min(buffer.size(), limit - bytes.size());
+      DWORD count = 0;
+      if (!read_some(file.get(), {buffer.data(), wanted}, count)) return why_not();
+      if (count == 0) break;
+      bytes.append(buffer.data(), count);
     }
     return bytes;
   }
 
   Observed<MappedFile> map(const std::string& path) const override {
-    Missing why;
-    const Handle file = open_regular(path, why);
-    if (!file) return why;
+    if (const auto found = regular_file(path); !found) return found.why();
+    const Handle file = open_existing(path, GENERIC_READ);
+    if (!file) return why_not();
     LARGE_INTEGER size{};
     if (::GetFileSizeEx(file.get(), &size) == 0 || size.QuadPart == 0) return MappedFile{};
     const Handle mapping(::CreateFileMappingW(file.get(), nullptr, PAGE_READONLY, 0, 0, nullptr));
-    void* address = mapping ? ::MapViewOfFile(mapping.get(), FILE_MAP_READ, 0, 0, 0) : nullptr;
+    if (!mapping) return why_not();
+    void* address = ::MapViewOfFile(mapping.get(), FILE_MAP_READ, 0, 0, 0);
     if (address == nullptr) return why_not();
     return MappedFile{
         {static_cast<const char*>(address), static_cast<std::size_t>(size.QuadPart)},
@@ -71,16 +76,16 @@ class WindowsFiles final : public Files {
     if (search == INVALID_HANDLE_VALUE) return why_not();
     std::vector<FolderEntry> entries;
     do {
-      std::string name = narrow(entry.cFileName);
-      const bool link = (entry.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0 &&
-                        IsReparseTagNameSurrogate(entry.dwReserved0) != 0;
-      if (name != "." && name != "..")
-        entries.push_back(
-            {std::move(name), link ? FileType::link : type_of(entry.dwFileAttributes)});
+      const std::string name = narrow(entry.cFileName);
+      if (name == "." || name == "..") continue;
+      entries.push_back({name, type_of(entry.dwFileAttributes)});
+      const bool reparsed = (entry.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0;
+      if (reparsed && IsReparseTagNameSurrogate(entry.dwReserved0) != 0) {
+        entries.back().type = FileType::link;
+      }
     } while (::FindNextFileW(search, &entry) != 0);
     ::FindClose(search);
-    std::sort(entries.begin(), entries.end(),
-              [](const auto& a, const auto& b) { return a.name < b.name; });
+    std::ranges::sort(entries, {}, &FolderEntry::name);
     return entries;
   }
 
@@ -90,21 +95,23 @@ class WindowsFiles final : public Files {
 
   std::string real_path(const std::string& path) const override {
     const Handle file = open_existing(path, 0);
+    if (!file) return path;
     std::wstring real(4096, L'\0');
-    const DWORD length = file ? ::GetFinalPathNameByHandleW(file.get(), real.data(),
-                                                            static_cast<DWORD>(real.size()), 0)
-                              : 0;
+    const DWORD length =
+        ::GetFinalPathNameByHandleW(file.get(), real.data(), static_cast<DWORD>(real.size()), 0);
     if (length == 0 || length >= real.size()) return path;
     const std::string text = narrow({real.data(), length});
     if (text.starts_with(R"(\\?\UNC\)")) return "\\" + text.substr(7);
-    return text.starts_with(R"(\\?\)") ? text.substr(4) : text;
+    return or_else(after(text, R"(\\?\)"), text);
   }
 
   Permission permission(const std::string& path, Access access) const override {
     // Starting a program is the only test of that.
-    if (access == Access::execute) return exists(path) ? Permission::granted : Permission::absent;
-    if (open_existing(path, access == Access::read ? FILE_READ_DATA : FILE_WRITE_DATA))
+    if (access == Access::execute && exists(path)) return Permission::granted;
+    if (access == Access::execute) return Permission::absent;
+    if (open_existing(path, access == Access::read ? FILE_READ_DATA : FILE_WRITE_DATA)) {
       return Permission::granted;
+    }
     switch (::GetLastError()) {
       case ERROR_ACCESS_DENIED: return Permission::denied;
       case ERROR_WRITE_PROTECT: return Permission::read_only;
@@ -116,21 +123,10 @@ class WindowsFiles final : public Files {
   Observed<Volume> volume(const std::string& path) const override {
     ULARGE_INTEGER available{};
     ULARGE_INTEGER total{};
-    if (::GetDiskFreeSpaceExW(native_path(path).c_str(), &available, &total, nullptr) == 0)
+    if (::GetDiskFreeSpaceExW(native_path(path).c_str(), &available, &total, nullptr) == 0) {
       return why_not();
-    return Volume{total.QuadPart, available.QuadPart};
-  }
-
- private:
-  Handle open_regular(const std::string& path, Missing& why) const {
-    const auto found = info(path);
-    if (!found || found->type != FileType::regular) {
-      why = found ? Missing{Reason::failed, "not a regular file"} : found.why();
-      return Handle();
     }
-    Handle file = open_existing(path, GENERIC_READ);
-    if (!file) why = why_not();
-    return file;
+    return Volume{total.QuadPart, available.QuadPart};
   }
 };
 

@@ -7,10 +7,11 @@ namespace doctor::os {
 
 // A bare name is sought in System32 alone: the doctor's own folder is often Downloads.
 Observed<Library> Library::load(const std::string& name_or_path) {
-  const DWORD search = path::is_absolute(name_or_path) ? LOAD_WITH_ALTERED_SEARCH_PATH
-                                                       : LOAD_LIBRARY_SEARCH_SYSTEM32;
-  if (HMODULE module = ::LoadLibraryExW(wide(path::tidy(name_or_path)).c_str(), nullptr, search))
+  DWORD search = LOAD_LIBRARY_SEARCH_SYSTEM32;
+  if (path::is_absolute(name_or_path)) search = LOAD_WITH_ALTERED_SEARCH_PATH;
+  if (HMODULE module = ::LoadLibraryExW(wide(path::tidy(name_or_path)).c_str(), nullptr, search)) {
     return Library(module);
+  }
   const std::string why = error_text();
   return Missing{Reason::failed, name_or_path + ": " + why};
 }

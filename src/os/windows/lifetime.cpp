@@ -3,11 +3,9 @@
 #include <atomic>
 #include <filesystem>
 #include <mutex>
-#include <random>
 
 #include "os/windows/win32.hpp"
-#include "util/format.hpp"
-#include "util/path.hpp"
+#include "util/text.hpp"
 // This needs windows.h first.
 #include <sddl.h>
 
@@ -15,8 +13,6 @@ namespace doctor::os {
 namespace {
 
 std::atomic<bool> ending{false};
-std::atomic<bool> interrupt_deferred{false};
-std::atomic<bool> interrupt_came{false};
 std::mutex leftovers_mutex;
 Strings leftovers;
 
@@ -35,7 +31,7 @@ Strings leftovers;
 }
 
 BOOL WINAPI on_console_event(DWORD event) {
-  if (event == CTRL_C_EVENT && interrupt_deferred && !interrupt_came.exchange(true)) return TRUE;
+  if (event == CTRL_C_EVENT && absorb_interrupt()) return TRUE;
   ending = true;
   kill_all_children();
   clean_up_and_end(STATUS_CONTROL_C_EXIT);
@@ -53,8 +49,9 @@ std::wstring private_access() {
   DWORD size = 0;
   wchar_t* sid = nullptr;
   if (::GetTokenInformation(token, TokenUser, &answer, sizeof answer, &size) == 0 ||
-      ::ConvertSidToStringSidW(answer.user.User.Sid, &sid) == 0)
+      ::ConvertSidToStringSidW(answer.user.User.Sid, &sid) == 0) {
     return {};
+  }
   std::wstring text = L"D:P(A;OICI;FA;;;" + std::wstring(sid) + L")";
   ::LocalFree(sid);
   return text;
@@ -67,16 +64,10 @@ void guard_lifetime() {
   ::SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
   ::SetDllDirectoryW(L"");
   // Whoever reads the report would otherwise wait for a child that the driver holds.
-  for (const DWORD stream : {STD_INPUT_HANDLE, STD_OUTPUT_HANDLE, STD_ERROR_HANDLE})
+  for (const DWORD stream : {STD_INPUT_HANDLE, STD_OUTPUT_HANDLE, STD_ERROR_HANDLE}) {
     ::SetHandleInformation(::GetStdHandle(stream), HANDLE_FLAG_INHERIT, 0);
+  }
   ::SetConsoleCtrlHandler(on_console_event, TRUE);
-}
-
-std::string watched_path(const std::string& folder, const std::string& prefix) {
-  std::random_device random;
-  std::string path = path::join(folder, formatted("{}{:08x}{:08x}", prefix, random(), random()));
-  remove_at_exit(path);
-  return path;
 }
 
 void halt_if_ending() {
@@ -86,10 +77,12 @@ void halt_if_ending() {
 Observed<std::string> make_scratch_folder(const std::string& parent) {
   std::string folder = watched_path(parent, "cuda-doctor-");
   SECURITY_ATTRIBUTES security{sizeof security, nullptr, FALSE};
-  const bool made = ::ConvertStringSecurityDescriptorToSecurityDescriptorW(
-                        private_access().c_str(), SDDL_REVISION_1, &security.lpSecurityDescriptor,
-                        nullptr) != 0 &&
-                    ::CreateDirectoryW(native_path(folder).c_str(), &security) != 0;
+  if (::ConvertStringSecurityDescriptorToSecurityDescriptorW(
+          private_access().c_str(), SDDL_REVISION_1, &security.lpSecurityDescriptor, nullptr) ==
+      0) {
+    return why_not();
+  }
+  const bool made = ::CreateDirectoryW(native_path(folder).c_str(), &security) != 0;
   const DWORD error = ::GetLastError();
   ::LocalFree(security.lpSecurityDescriptor);
   if (!made) return why_not(error);
@@ -100,9 +93,6 @@ void remove_at_exit(const std::string& path) {
   const std::scoped_lock lock(leftovers_mutex);
   leftovers.push_back(path);
 }
-
-void defer_interrupt() { interrupt_deferred = true; }
-bool interrupted() { return interrupt_came; }
 
 void exit_now(int code) {
   halt_if_ending();

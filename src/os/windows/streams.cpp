@@ -6,17 +6,12 @@
 
 #include "os/environment.hpp"
 #include "os/files.hpp"
+#include "os/lifetime.hpp"
 #include "os/windows/win32.hpp"
-#include "util/error.hpp"
-#include "util/format.hpp"
 #include "util/path.hpp"
 
 namespace doctor::os {
 namespace {
-
-InputError cannot_write(const std::string& path, DWORD error = ::GetLastError()) {
-  return InputError(formatted("can't write {}: {}", path, error_text(error)));
-}
 
 HANDLE handle_of(Stream stream) {
   return ::GetStdHandle(stream == Stream::output ? STD_OUTPUT_HANDLE : STD_ERROR_HANDLE);
@@ -33,9 +28,8 @@ bool write_text(HANDLE handle, std::string_view text) {
   const std::wstring whole = wide(text);
   std::wstring_view rest = whole;
   for (DWORD written = 0; !rest.empty(); rest.remove_prefix(written)) {
-    if (::WriteConsoleW(handle, rest.data(), static_cast<DWORD>(rest.size()), &written, nullptr) ==
-        0)
-      return false;
+    const auto size = static_cast<DWORD>(rest.size());
+    if (::WriteConsoleW(handle, rest.data(), size, &written, nullptr) == 0) return false;
   }
   return true;
 }
@@ -61,9 +55,8 @@ bool takes_escape_codes(Stream stream) {
 // The old console's fonts lack the marks.
 bool output_takes_unicode() {
   const auto environment = Environment::of_this_process();
-  return ::GetConsoleOutputCP() == CP_UTF8 ||
-         (is_console(handle_of(Stream::output)) &&
-          (environment.is_set("WT_SESSION") || environment.is_set("TERM_PROGRAM")));
+  const bool is_modern = environment.is_set("WT_SESSION") || environment.is_set("TERM_PROGRAM");
+  return ::GetConsoleOutputCP() == CP_UTF8 || (is_modern && is_console(handle_of(Stream::output)));
 }
 
 bool input_is_terminal() { return is_console(::GetStdHandle(STD_INPUT_HANDLE)); }
@@ -71,50 +64,53 @@ bool input_is_terminal() { return is_console(::GetStdHandle(STD_INPUT_HANDLE)); 
 void write_output(std::string_view text) {
   halt_if_ending();
   if (write_text(handle_of(Stream::output), text)) return;
-  const DWORD error = ::GetLastError();
-  throw cannot_write("the report to standard output", error);
+  const std::string why = error_text();
+  throw cannot_write("the report to standard output", why);
 }
 
 void write_errors(std::string_view text) { write_text(handle_of(Stream::errors), text); }
 
 void require_writable(const std::string& path) {
-  if (real_files().is_folder(path))
-    throw InputError(formatted("can't write {}: it is a folder", path));
+  if (real_files().is_folder(path)) throw cannot_write(path, "it is a folder");
   const std::string tested = real_files().exists(path) ? path : path::parent(path);
-  if (!is_device(path) && !open_existing(tested, FILE_WRITE_DATA)) throw cannot_write(path);
+  if (!is_device(path) && !open_existing(tested, FILE_WRITE_DATA)) {
+    throw cannot_write(path, error_text());
+  }
 }
 
 void replace_file(const std::string& path, std::string_view bytes, Durability durability) {
   halt_if_ending();
   if (is_device(path)) {
     const Handle device = open_existing(path, GENERIC_WRITE);
-    if (!device || !write_text(device.get(), bytes)) throw cannot_write(path);
+    if (!device || !write_text(device.get(), bytes)) throw cannot_write(path, error_text());
     return;
   }
   const std::string target = real_files().real_path(path);
   const std::wstring draft = native_path(watched_path(path::parent(target), ".cuda-doctor-"));
   Handle file(::CreateFileW(draft.c_str(), GENERIC_WRITE, 0, nullptr, CREATE_NEW,
                             FILE_ATTRIBUTE_NORMAL, nullptr));
-  if (!file || !write_all(file.get(), bytes) ||
-      (durability == Durability::on_disk && ::FlushFileBuffers(file.get()) == 0) || !file.close() ||
-      ::MoveFileExW(draft.c_str(), native_path(target).c_str(), MOVEFILE_REPLACE_EXISTING) == 0)
-    throw cannot_write(path);
+  const auto require = [&](bool succeeded) {
+    if (!succeeded) throw cannot_write(path, error_text());
+  };
+  require(file && write_all(file.get(), bytes));
+  if (durability == Durability::on_disk) require(::FlushFileBuffers(file.get()) != 0);
+  require(file.close());
+  require(::MoveFileExW(draft.c_str(), native_path(target).c_str(), MOVEFILE_REPLACE_EXISTING) !=
+          0);
 }
 
 ReadSome open_input(const std::string& path) {
-  const bool from_input = path == "-";
   const auto file = std::make_shared<Handle>();
-  if (!from_input) *file = open_existing(path, GENERIC_READ);
-  if (!from_input && !*file) throw cannot_read(path, error_text());
-  return [file, path](std::span<char> buffer) -> std::size_t {
-    HANDLE source = *file ? file->get() : ::GetStdHandle(STD_INPUT_HANDLE);
+  HANDLE source = ::GetStdHandle(STD_INPUT_HANDLE);
+  if (path != "-") {
+    *file = open_existing(path, GENERIC_READ);
+    if (!*file) throw cannot_read(path, error_text());
+    source = file->get();
+  }
+  return [file, source, path](std::span<char> buffer) -> std::size_t {
     DWORD count = 0;
-    if (::ReadFile(source, buffer.data(), static_cast<DWORD>(buffer.size()), &count, nullptr) ==
-            0 &&
-        ::GetLastError() != ERROR_BROKEN_PIPE) {
-      throw cannot_read(path, error_text());
-    }
-    return count;
+    if (read_some(source, buffer, count) || ::GetLastError() == ERROR_BROKEN_PIPE) return count;
+    throw cannot_read(path, error_text());
   };
 }
 

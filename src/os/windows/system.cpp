@@ -4,7 +4,6 @@
 
 #include "os/registry.hpp"
 #include "os/windows/win32.hpp"
-#include "util/format.hpp"
 // This needs windows.h first.
 #include <tlhelp32.h>
 
@@ -27,7 +26,6 @@ PROCESSENTRY32W process_entry(DWORD id) {
 Strings command_line(int count, wchar_t** words) {
   Strings arguments;
   for (int i = 1; i < count; ++i) arguments.push_back(narrow(words[i]));
-
   return arguments;
 }
 
@@ -58,13 +56,6 @@ std::string own_executable() { return module_path(nullptr); }
 
 // Only Linux lists the CPUs near a GPU.
 void run_on_cpus(const std::string&) {}
-
-std::string utc_now() {
-  SYSTEMTIME now{};
-  ::GetSystemTime(&now);
-  return formatted("{}-{:02}-{:02}T{:02}:{:02}:{:02}Z", now.wYear, now.wMonth, now.wDay, now.wHour,
-                   now.wMinute, now.wSecond);
-}
 
 Observed<std::string> kernel_messages() {
   return Missing{Reason::not_applicable, "only Linux has the kernel log"};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/nowide/convert.hpp>
 #include <cstdlib>
 
 #include "util/format.hpp"
@@ -14,20 +15,9 @@ constexpr DWORD longest_path = 32768;
 
 }  // namespace
 
-std::wstring wide(std::string_view text) {
-  std::wstring result(text.size(), L'\0');
-  const int size = static_cast<int>(text.size());
-  result.resize(static_cast<std::size_t>(
-      ::MultiByteToWideChar(CP_UTF8, 0, text.data(), size, result.data(), size)));
-  return result;
-}
-
+std::wstring wide(std::string_view text) { return boost::nowide::widen(text.data(), text.size()); }
 std::string narrow(std::wstring_view text) {
-  std::string result(3 * text.size(), '\0');
-  result.resize(static_cast<std::size_t>(
-      ::WideCharToMultiByte(CP_UTF8, 0, text.data(), static_cast<int>(text.size()), result.data(),
-                            static_cast<int>(result.size()), nullptr, nullptr)));
-  return result;
+  return boost::nowide::narrow(text.data(), text.size());
 }
 
 std::wstring native_path(const std::string& path) {
@@ -36,7 +26,8 @@ std::wstring native_path(const std::string& path) {
   if (path.size() < longest_plain || path.starts_with(R"(\\?\)")) return wide(path);
   std::wstring full(longest_path, L'\0');
   full.resize(::GetFullPathNameW(wide(path).c_str(), longest_path, full.data(), nullptr));
-  return full.starts_with(LR"(\\)") ? LR"(\\?\UNC)" + full.substr(1) : LR"(\\?\)" + full;
+  if (full.starts_with(LR"(\\)")) return LR"(\\?\UNC)" + full.substr(1);
+  return LR"(\\?\)" + full;
 }
 
 std::string module_path(HMODULE module) {
@@ -75,6 +66,10 @@ Handle open_existing(const std::string& path, DWORD access) {
 void end_at_once(UINT code) {
   ::TerminateProcess(::GetCurrentProcess(), code);
   std::abort();
+}
+
+bool read_some(HANDLE handle, std::span<char> buffer, DWORD& count) {
+  return ::ReadFile(handle, buffer.data(), static_cast<DWORD>(buffer.size()), &count, nullptr) != 0;
 }
 
 bool write_all(HANDLE handle, std::string_view bytes) {

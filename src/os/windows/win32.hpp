@@ -2,6 +2,7 @@
 
 #include <windows.h>
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -40,15 +41,12 @@ std::string error_text(DWORD error = ::GetLastError());
 Missing why_not(DWORD error = ::GetLastError());
 /// Shares the file in every way, so that looking at it hinders no other program.
 Handle open_existing(const std::string& path, DWORD access);
+/// One read. False where it failed.
+bool read_some(HANDLE handle, std::span<char> buffer, DWORD& count);
 bool write_all(HANDLE handle, std::string_view bytes);
 /// Without the exit handlers of any DLL.
 [[noreturn]] void end_at_once(UINT code);
 
-/// Returns a path in `folder` that nobody can have guessed, and that is removed when the doctor
-/// ends.
-std::string watched_path(const std::string& folder, const std::string& prefix);
-/// Never returns once Ctrl-C is ending the doctor.
-void halt_if_ending();
 /// So that their files can be removed.
 void kill_all_children();
 

@@ -1,8 +1,9 @@
+#include <algorithm>
+
 #include "os/system.hpp"
 #include "probes/children.hpp"
 #include "probes/gpu_workers.hpp"
 #include "probes/node/validation.hpp"
-#include "util/lists.hpp"
 
 namespace doctor::probes {
 
@@ -18,17 +19,15 @@ Observed<DriverApi> driver_api(const Context& context, const DriverLibrary& libr
   }
   // On Linux the loader is asked, as programs ask it. Windows's would also look in the doctor's own
   // folder.
-  const std::string name =
-      !os::on_windows ? "libcuda.so.1" : (picked != nullptr ? picked->path : "nvcuda.dll");
+  std::string name = os::on_windows ? "nvcuda.dll" : "libcuda.so.1";
+  if (os::on_windows && picked != nullptr) name = picked->path;
   return context.workers->start(name, child_environment(context, paths), context.deadline);
 }
 
 Observed<GpuStatus> gpu_status(const Context& context, const DriverLibrary& library,
                                const SearchPaths& paths, const DriverApi& driver,
                                const Observed<PtxRuns>& runs) {
-  if (!driver.loaded() || (runs && !std::ranges::any_of(runs->runs, [](const KernelRun& run) {
-                             return !run.right();
-                           }))) {
+  if (!driver.loaded() || (runs && std::ranges::all_of(runs->runs, &KernelRun::right))) {
     return Missing{Reason::not_applicable, "NVML is asked only where the driver fails"};
   }
   return node_status(context, library, paths, {}, {});

@@ -47,21 +47,23 @@ void classify(const os::Files& files, LibrarySearch& search) {
 
 Strings driver_folders(const os::Files& files, const std::string& cpu) {
   const std::string multiarch = "/usr/lib/" + cpu + "-linux-gnu";
-  Strings folders{"/usr/local/nvidia/lib64",
-                  "/usr/local/nvidia/lib",
-                  "/usr/lib/wsl/lib",
-                  "/run/opengl-driver/lib",
-                  "/.singularity.d/libs",
-                  "/usr/lib64",
-                  "/usr/lib64/nvidia",
-                  "/usr/lib64-nvidia",
-                  "/usr/lib",
-                  multiarch + "/nvidia/current",
-                  multiarch + "/nvidia",
-                  multiarch + "/tegra",
-                  "/opt/nvidia/l4t-gpu-libs/openrm",
-                  "/usr/lib/i386-linux-gnu",
-                  "/usr/lib32"};
+  Strings folders{
+      "/usr/local/nvidia/lib64",
+      "/usr/local/nvidia/lib",
+      "/usr/lib/wsl/lib",
+      "/run/opengl-driver/lib",
+      "/.singularity.d/libs",
+      "/usr/lib64",
+      "/usr/lib64/nvidia",
+      "/usr/lib64-nvidia",
+      "/usr/lib",
+      multiarch + "/nvidia/current",
+      multiarch + "/nvidia",
+      multiarch + "/tegra",
+      "/opt/nvidia/l4t-gpu-libs/openrm",
+      "/usr/lib/i386-linux-gnu",
+      "/usr/lib32",
+  };
   append(folders, files.matching("/usr/lib", "nvidia-*"));
   append(folders, files.matching("/usr/local", "cuda*/compat"));
   return folders;
@@ -76,8 +78,9 @@ Observed<DriverLibrary> driver_library(const Context& context, const Platform& p
                         loader.search("libnvidia-ml.so.1")};
   Strings folders = driver_folders(context.files, platform.native.cpu);
   loader.add_elsewhere(library.versioned, "libcuda.so.1", folders);
-  for (const LibraryFile& file : library.versioned.files)
+  for (const LibraryFile& file : library.versioned.files) {
     folders.push_back(path::parent(file.real_path));
+  }
   loader.add_elsewhere(library.jit, "libnvidia-ptxjitcompiler.so.1", folders);
   classify(context.files, library.versioned);
   classify(context.files, library.unversioned);

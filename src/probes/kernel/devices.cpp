@@ -1,3 +1,4 @@
+#include "probes/evidence.hpp"
 #include "probes/machine/accounts.hpp"
 #include "probes/probes.hpp"
 #include "util/path.hpp"
@@ -9,33 +10,39 @@ Observed<PciBus> pci_bus(const Context& context) {
   constexpr int display_class = 0x03;
   constexpr int other_bridge_class = 0x0680;
   const std::string root = "/sys/bus/pci/devices";
-  const auto entries = context.files.list(root);
-  if (!entries)
-    return Missing{entries.why().reason, "the PCI bus can't be listed: " + entries.why().detail};
+  const os::Files& files = context.files;
+  const auto entries = files.list(root);
+  if (!entries) {
+    Missing why{entries.why().reason, "the PCI bus can't be listed: " + entries.why().detail};
+    // Without sysfs, the machine may well have a bus.
+    if (entries.is(Reason::absent) && !files.exists("/sys/bus")) why.reason = Reason::failed;
+    return why;
+  }
   PciBus bus;
   for (const auto& entry : *entries) {
     const std::string device = path::join(root, entry.name);
     const auto number = [&](const char* file) {
-      return leading_int(context.files.text(path::join(device, file)), 16).value_or(0);
+      return leading_int(whole_text(files, path::join(device, file)), 16).value_or(0);
     };
     if (number("vendor") != nvidia) continue;
     const int device_class = number("class");
     if (device_class >> 8 == other_bridge_class) ++bus.nvswitches;
     if (device_class >> 16 != display_class) continue;
     // Reading the configuration space would wake a GPU that is powered down.
-    const bool asleep = trim(context.files.text(device + "/power/runtime_status")) == "suspended";
+    const bool asleep = trim(files.text(device + "/power/runtime_status")) == "suspended";
+    const std::string link = device + "/driver";
     bus.gpus.push_back(
         {.address = entry.name,
          .device_id = number("device"),
-         .driver = path::name(context.files.link_target(device + "/driver").value_or("")),
-         .answers = asleep || context.files.text(device + "/config", 4) != "\xff\xff\xff\xff"});
+         .driver = path::name(empty_if_absent(files.link_target(link), link)),
+         .answers = asleep || files.text(device + "/config", 4) != "\xff\xff\xff\xff"});
   }
   return bus;
 }
 
 Observed<KernelModule> kernel_module(const Context& context) {
   const os::Files& files = context.files;
-  const auto list = files.read("/proc/modules", 1U << 20);
+  const auto list = files.read("/proc/modules", std::string::npos);
   const auto is_loaded = [&](const std::string& name) {
     return contains("\n" + list.value_or(""), "\n" + name + " ") ||
            files.exists("/sys/module/" + name);
@@ -44,7 +51,7 @@ Observed<KernelModule> kernel_module(const Context& context) {
   KernelModule module{
       .loaded = !banner.empty() || is_loaded("nvidia"),
       .uvm_loaded = is_loaded("nvidia_uvm"),
-      .list_readable = list || files.is_folder("/sys/module"),
+      .list_readable = list || files.list("/sys/module"),
       .open_flavour = contains(banner, "Open Kernel Module"),
       .version = dotted_number_in(banner + " " + files.text("/sys/module/nvidia/version"))};
   for (const std::string& file : files.matching("/proc/driver/nvidia/gpus", "*/information")) {
@@ -57,18 +64,18 @@ Observed<KernelModule> kernel_module(const Context& context) {
 
 Observed<DeviceNodes> device_nodes(const Context& context) {
   const auto entries = context.files.list("/dev");
-  if (!entries)
-    return Missing{entries.why().reason, "/dev can't be listed: " + entries.why().detail};
+  if (!entries) throw CannotLook("/dev", entries.why());
   DeviceNodes found;
   for (const auto& entry : *entries) {
     DeviceNode node{.path = "/dev/" + entry.name};
-    if (!node.is_gpu() && !is_one_of(entry.name, {"nvidiactl", "nvidia-uvm", "dxg", "nvmap"}))
+    if (!node.is_gpu() && !is_one_of(entry.name, {"nvidiactl", "nvidia-uvm", "dxg", "nvmap"})) {
       continue;
+    }
     const auto info = context.files.info(node.path);
-    if (!info) continue;
+    if (info.is(Reason::absent)) continue;
+    if (!info) throw CannotLook(node.path, info.why());
     node.mode = static_cast<int>(info->mode);
-    node.group = account_name(context.files, "/etc/group", info->group);
-    if (node.group.empty()) node.group = std::to_string(info->group);
+    node.group = group_name(context.files, info->group);
     // access(2) applies the device cgroup too, and unlike open(2) does not start the GPU.
     const auto permission = context.files.permission(node.path, os::Access::read_write);
     if (permission == os::Permission::denied) node.access = NodeAccess::denied;

@@ -10,11 +10,16 @@ namespace doctor::probes {
 /// The name for an id in /etc/passwd or /etc/group, or empty. The C library's own lookup could ask
 /// a server.
 inline std::string account_name(const os::Files& files, const std::string& database, unsigned id) {
-  const std::string text = files.text(database);
+  const std::string text = files.text(database, std::string::npos);
   for (const auto line : lines_of(text)) {
     if (leading_number(after(after(line, ":"), ":")) == id) return std::string(before(line, ":"));
   }
   return {};
+}
+
+/// The number, where the group has no name.
+inline std::string group_name(const os::Files& files, unsigned id) {
+  return or_else(account_name(files, "/etc/group", id), std::to_string(id));
 }
 
 }  // namespace doctor::probes

@@ -1,6 +1,5 @@
 #include "os/system.hpp"
 #include "probes/probes.hpp"
-#include "util/format.hpp"
 
 namespace doctor::probes {
 namespace {
@@ -18,54 +17,60 @@ BinaryKind own_kind() {
 }
 
 Container container_of(const Context& context) {
-  const auto& [files, environment] = std::tie(context.files, context.environment);
+  const os::Files& files = context.files;
+  const os::Environment& environment = context.environment;
   if (environment.is_set("APPTAINER_CONTAINER") || environment.is_set("SINGULARITY_CONTAINER") ||
       files.exists("/.singularity.d")) {
     return Container::apptainer;
   }
   const std::string cgroups = files.text("/proc/1/cgroup");
-  if (environment.is_set("KUBERNETES_SERVICE_HOST") || contains(cgroups, "kubepods"))
+  if (environment.is_set("KUBERNETES_SERVICE_HOST") || contains(cgroups, "kubepods")) {
     return Container::kubernetes;
-  if (files.exists("/run/.containerenv") || environment.value("container") == "podman")
+  }
+  if (files.exists("/run/.containerenv") || environment.value("container") == "podman") {
     return Container::podman;
+  }
   if (files.exists("/.dockerenv") || contains(cgroups, "/docker")) return Container::docker;
   return environment.is_set("container") ? Container::other : Container::none;
+}
+
+// WSL 1 imitates a kernel named "...-Microsoft"; WSL 2 runs one named "...-microsoft-standard".
+int wsl_version(const os::Files& files, const std::string& kernel) {
+  if (contains(kernel, "Microsoft")) return 1;
+  return contains(kernel, "microsoft") || files.exists("/dev/dxg") ? 2 : 0;
+}
+
+// Empty without a scheduler. In a pod the host name is the pod's; the manifests pass the node's.
+std::string node_name(const os::Environment& environment) {
+  const bool in_pod = environment.is_set("KUBERNETES_SERVICE_HOST");
+  if (in_pod && environment.is_set("NODE_NAME")) return environment.value("NODE_NAME");
+  return environment.value("SLURMD_NODENAME");
 }
 
 }  // namespace
 
 Observed<Platform> platform(const Context& context) {
+  const os::Files& files = context.files;
   const os::SystemInfo system = os::system_info();
-  if (os::on_windows)
-    return Platform{.os = os::on_windows ? System::windows : System::linux,
-                    .native = own_kind(),
-                    .host = system.host_name,
-                    .kernel = system.kernel_release};
-  std::string release = context.files.text("/etc/os-release");
-  if (release.empty()) release = context.files.text("/usr/lib/os-release");
-  // In a pod the host name is the pod's; the manifests pass the node's.
-  const std::string node_name =
-      context.environment.value(context.environment.is_set("KUBERNETES_SERVICE_HOST") &&
-                                        context.environment.is_set("NODE_NAME")
-                                    ? "NODE_NAME"
-                                    : "SLURMD_NODENAME");
-  // WSL 1 imitates a kernel named "...-Microsoft"; WSL 2 runs one named "...-microsoft-standard".
-  const bool wsl2 =
-      contains(system.kernel_release, "microsoft") || context.files.exists("/dev/dxg");
+  if (os::on_windows) {
+    return Platform{System::windows, own_kind(), system.host_name, system.kernel_release};
+  }
+  const std::string release =
+      or_else(files.text("/etc/os-release"), files.text("/usr/lib/os-release"));
   const Strings relatives = words_of(value_of_key(release, "ID_LIKE", '='));
   return Platform{
-      .os = os::on_windows ? System::windows : System::linux,
+      .os = System::linux,
       .native = own_kind(),
-      .host = node_name.empty() ? system.host_name : node_name,
+      .host = or_else(node_name(context.environment), system.host_name),
       .kernel = system.kernel_release,
       .distribution = value_of_key(release, "ID", '='),
       .distribution_like = {relatives.begin(), relatives.end()},
       .distribution_version = value_of_key(release, "VERSION_ID", '='),
       .glibc = Version::parse(system.c_library_version),
       .container = container_of(context),
-      .wsl = contains(system.kernel_release, "Microsoft") ? 1 : (wsl2 ? 2 : 0),
-      .tegra = context.files.exists("/etc/nv_tegra_release") ||
-               contains(context.files.text("/proc/device-tree/compatible"), "nvidia,tegra"),
+      .wsl = wsl_version(files, system.kernel_release),
+      .tegra = files.exists("/etc/nv_tegra_release") ||
+               contains(files.text("/proc/device-tree/compatible"), "nvidia,tegra"),
   };
 }
 

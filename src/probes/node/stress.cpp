@@ -1,10 +1,12 @@
 #include <condition_variable>
-#include <future>
+#include <mutex>
 
 #include "gpu/test_kernel.hpp"
 #include "os/lifetime.hpp"
 #include "probes/gpu_workers.hpp"
+#include "probes/loader.hpp"
 #include "probes/node/validation.hpp"
+#include "probes/parallel.hpp"
 #include "util/lists.hpp"
 
 namespace doctor::probes {
@@ -18,7 +20,8 @@ class Turns {
     constexpr Milliseconds longest_turn{2000};
     std::unique_lock lock(mutex_);
     while (Clock::now() < taken_until_) freed_.wait_until(lock, taken_until_);
-    const auto mine = taken_until_ = Clock::now() + longest_turn;
+    const auto mine = Clock::now() + longest_turn;
+    taken_until_ = mine;
     lock.unlock();
     work();
     lock.lock();
@@ -43,8 +46,9 @@ class NodeTest {
     links_.take([&] { step(gpu, device, StressStep::host_copy); });
     step(gpu, device, StressStep::tensor);
     if (validation_.level == Level::quick) return gpu;
-    for (const StressStep each : {StressStep::memory, StressStep::fp32, StressStep::fp64})
+    for (const StressStep each : {StressStep::memory, StressStep::fp32, StressStep::fp64}) {
       step(gpu, device, each);
+    }
     if (validation_.level == Level::burn) burn(gpu, device);
     return gpu;
   }
@@ -57,14 +61,16 @@ class NodeTest {
     // No step takes more than seconds, so a hang shows long before the run's own deadline.
     const Deadline deadline =
         context_.deadline.at_most(std::min(Milliseconds(60'000), context_.deadline.allowed() / 2));
-    gpu.results.push_back(context_.workers->run_stress({.task = worker::Task::stress,
-                                                        .library = nvml_,
-                                                        .device = device.index,
-                                                        .step = what,
-                                                        .peer = peer,
-                                                        .pci = device.pci,
-                                                        .cpus = cpus},
-                                                       deadline));
+    const worker::Job job{
+        .task = worker::Task::stress,
+        .library = nvml_,
+        .device = device.index,
+        .step = what,
+        .peer = peer,
+        .pci = device.pci,
+        .cpus = cpus,
+    };
+    gpu.results.push_back(context_.workers->run_stress(job, deadline));
     return !has_failed(gpu);
   }
 
@@ -106,52 +112,48 @@ class NodeTest {
 
 Observed<PtxRuns> idle_gpu_runs(const Context& context, const Request& request,
                                 const DriverApi& driver, const Observed<GpuStatus>& status) {
-  if (request.validation.value_or(Validation{}).level == Level::passive)
+  if (request.validation.value_or(Validation{}).level == Level::passive) {
     return Missing{Reason::not_applicable, "the passive level creates no context"};
-  std::vector<std::future<KernelRun>> started;
-  const Deadline deadline = context.deadline.at_most(context.deadline.allowed() / 3);
-  for (const Device& device : driver.devices) {
-    const ManagedGpu* managed = status ? status->at(device.pci) : nullptr;
-    if (device.failure || (managed != nullptr && (managed->failure || !managed->processes.empty())))
-      continue;
-    started.push_back(std::async(std::launch::async | std::launch::deferred, [&] {
-      return context.workers->run_kernel(device.index, gpu::test_kernel_ptx(), deadline);
-    }));
   }
-  if (started.empty()) return Missing{Reason::blocked, "needs a GPU that is free"};
-  PtxRuns all;
-  for (auto& run : started) all.runs.push_back(run.get());
-  return all;
+  std::vector<Device> idle = driver.devices;
+  std::erase_if(idle, [&](const Device& device) {
+    const ManagedGpu* managed = status ? status->at(device.pci) : nullptr;
+    if (managed != nullptr && (managed->failure || !managed->processes.empty())) return true;
+    return device.failure.has_value();
+  });
+  if (idle.empty()) return Missing{Reason::blocked, "needs a GPU that is free"};
+  const Deadline deadline = context.deadline.at_most(context.deadline.allowed() / 3);
+  const auto run = [&](const Device& device) {
+    return context.workers->run_kernel(device.index, gpu::test_kernel_ptx(), deadline);
+  };
+  return PtxRuns{{in_parallel(idle, run)}};
 }
 
 Observed<StressRuns> stress_runs(const Context& context, const Request& request,
                                  const DriverApi& driver, const PtxRuns& first,
                                  const DriverLibrary& library) {
   const Validation validation = request.validation.value_or(Validation{});
-  NodeTest test(
-      context, validation,
-      library.nvml.picked() != nullptr && library.nvml.picked()->state == LibraryState::usable
-          ? library.nvml.picked()->path
-          : "");
-  const Strings log_before = node_log(context).value_or({}).lines;
-  std::vector<std::future<GpuStress>> started;
+  NodeTest test(context, validation, usable_path(library.nvml));
+  const auto log_before = node_log(context);
+  std::vector<Device> sound;
   for (const KernelRun& run : first.runs) {
-    if (run.right())
-      started.push_back(std::async(std::launch::async | std::launch::deferred,
-                                   [&] { return test.alone(*driver.device(run.device)); }));
+    if (run.right()) sound.push_back(*driver.device(run.device));
   }
-  StressRuns all;
-  for (auto& gpu : started) all.gpus.push_back(gpu.get());
+  StressRuns all{in_parallel(sound, [&](const Device& device) { return test.alone(device); })};
   // One pair at a time, each both ways.
   for (GpuStress& from : all.gpus) {
     for (const GpuStress& to : all.gpus) {
-      if (validation.level >= Level::standard && from.device < to.device &&
-          !NodeTest::has_failed(to))
-        test.step(from, *driver.device(from.device), StressStep::peer_copy, to.device);
+      if (validation.level < Level::standard || from.device >= to.device) continue;
+      if (NodeTest::has_failed(to)) continue;
+      test.step(from, *driver.device(from.device), StressStep::peer_copy, to.device);
     }
   }
-  all.new_log_lines = node_log(context).value_or({}).lines;
-  std::erase_if(all.new_log_lines, [&](const std::string& line) { return has(log_before, line); });
+  // Without both, no line is known to be new.
+  if (const auto log_after = node_log(context); log_before && log_after) {
+    for (const std::string& line : log_after->lines) {
+      if (!has(log_before->lines, line)) all.new_log_lines.push_back(line);
+    }
+  }
   all.interrupted = os::interrupted();
   return all;
 }

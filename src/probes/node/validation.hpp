@@ -6,15 +6,13 @@
 /// kernel log, and it leaves a busy GPU alone.
 namespace doctor::probes {
 
-Observed<GpuStatus> node_status(const Context& context, const DriverLibrary& library,
-                                const SearchPaths& paths,
+Observed<GpuStatus> node_status(const Context&, const DriverLibrary&, const SearchPaths&,
                                 const Observed<KernelModule>& module_before,
                                 const Observed<DeviceNodes>& nodes_before);
-Observed<KernelLog> node_log(const Context& context);
-Observed<PtxRuns> idle_gpu_runs(const Context& context, const Request& request,
-                                const DriverApi& driver, const Observed<GpuStatus>& status);
-Observed<StressRuns> stress_runs(const Context& context, const Request& request,
-                                 const DriverApi& driver, const PtxRuns& first,
-                                 const DriverLibrary& library);
+Observed<KernelLog> node_log(const Context&);
+Observed<PtxRuns> idle_gpu_runs(const Context&, const Request&, const DriverApi&,
+                                const Observed<GpuStatus>&);
+Observed<StressRuns> stress_runs(const Context&, const Request&, const DriverApi&,
+                                 const PtxRuns& first, const DriverLibrary&);
 
 }  // namespace doctor::probes

@@ -1,4 +1,5 @@
 #include "probes/toolkit/compilers.hpp"
+
 #include "formats/toolkit_text.hpp"
 #include "probes/children.hpp"
 #include "probes/linker.hpp"
@@ -11,12 +12,11 @@ namespace {
 
 BinaryKind target_in(std::string_view macros) {
   const int bits = 8 * formats::defined_number(macros, "__SIZEOF_POINTER__").value_or(0);
-  for (const auto& [macro, cpu] : {std::pair{"__x86_64__", "x86_64"},
-                                   {"__i386__", "x86"},
-                                   {"__aarch64__", "aarch64"},
-                                   {"__arm__", "arm"},
-                                   {"__powerpc64__", "ppc64"},
-                                   {"__riscv", "riscv"}}) {
+  const std::map<std::string, std::string> cpus{
+      {"__x86_64__", "x86_64"}, {"__i386__", "x86"},        {"__aarch64__", "aarch64"},
+      {"__arm__", "arm"},       {"__powerpc64__", "ppc64"}, {"__riscv", "riscv"},
+  };
+  for (const auto& [macro, cpu] : cpus) {
     if (formats::defined_number(macros, macro)) return {bits, cpu};
   }
   return {};
@@ -55,8 +55,9 @@ Compiler query_compiler(const Context& context, const std::string& path,
     compiler.family = CompilerFamily::gcc;
     compiler.version = {*gcc, macro("__GNUC_MINOR__").value_or(0)};
   }
-  if (const auto glibc = macro("__GLIBC__"))
+  if (const auto glibc = macro("__GLIBC__")) {
     compiler.glibc = Version{*glibc, macro("__GLIBC_MINOR__").value_or(0)};
+  }
   return compiler;
 }
 
@@ -68,10 +69,10 @@ HostCompiler named_compiler(const os::Environment& environment, const Request& r
     return formats::ccbin_in(words_of(environment.value(variable)));
   };
   const std::string ccbin = environment.value("NVCC_CCBIN");
-  const bool reads_ccbin =
-      nvcc.compiler_in_dry_run.empty()
-          ? nvcc.version >= first_nvcc_with_ccbin_variable
-          : !ccbin.empty() && contains(nvcc.compiler_in_dry_run, path::name(ccbin));
+  bool reads_ccbin = nvcc.version >= first_nvcc_with_ccbin_variable;
+  if (!nvcc.compiler_in_dry_run.empty()) {
+    reads_ccbin = contains(nvcc.compiler_in_dry_run, path::name(ccbin));
+  }
   for (const auto& [named_by, named] :
        {std::pair{"NVCC_APPEND_FLAGS", in_flags("NVCC_APPEND_FLAGS")},
         {"--ccbin", request.ccbin},
@@ -87,24 +88,28 @@ Observed<HostCompiler> host_compiler(const Context& context, const Request& requ
                                      const Nvcc& nvcc, const SearchPaths& paths,
                                      const TempFolder& temp) {
   const os::Environment environment = compiler_environment(context, paths, temp);
-  const Strings folders =
-      nvcc.program_folders.empty() ? environment.entries("PATH") : nvcc.program_folders;
+  Strings folders = nvcc.program_folders;
+  if (folders.empty()) folders = environment.entries("PATH");
   HostCompiler host = named_compiler(environment, request, nvcc, "gcc");
   const bool is_folder = host.named_by != "PATH" && context.files.is_folder(host.named);
-  std::string program = is_folder ? path::join(host.named, "gcc") : host.named;
+  std::string program = host.named;
+  std::string linker = "g++";
+  if (is_folder) {
+    program = path::join(host.named, "gcc");
+    linker = path::join(host.named, "g++");
+  }
   if (!nvcc.compiler_in_dry_run.empty()) program = nvcc.compiler_in_dry_run;
   if (const std::string found = context.files.find_program(program, folders); !found.empty()) {
     host.compiler = query_compiler(context, found, environment);
   }
   if (host.named_by == "PATH" || is_folder) {
-    const std::string linker = is_folder ? path::join(host.named, "g++") : "g++";
     if (context.files.find_program(linker, folders).empty()) host.missing_linker = linker;
   }
   for (const char* variable : {"CUDAHOSTCXX", "CUDACXX"}) {
     // CMake allows options after the program's name.
     const std::string value = environment.value(variable);
-    if (!value.empty() && !context.files.exists(value) &&
-        context.files.find_program(std::string(before(value, " ")), folders).empty()) {
+    if (value.empty() || context.files.exists(value)) continue;
+    if (context.files.find_program(std::string(before(value, " ")), folders).empty()) {
       host.dangling_variables.emplace_back(variable);
     }
   }
@@ -114,8 +119,9 @@ Observed<HostCompiler> host_compiler(const Context& context, const Request& requ
 Observed<OtherCompilers> other_compilers(const Context& context, const Session& session,
                                          const Nvcc& nvcc, const NvccBuild& build,
                                          const SearchPaths& paths, const TempFolder& temp) {
-  if (!build.result.failed())
+  if (!build.result.failed()) {
     return Missing{Reason::not_applicable, "looked for only where the build fails"};
+  }
   const os::Environment environment = compiler_environment(context, paths, temp);
   const Strings on_path = environment.entries("PATH");
   Strings folders = on_path;
@@ -123,24 +129,22 @@ Observed<OtherCompilers> other_compilers(const Context& context, const Session& 
   append(folders, context.files.matching("/opt", "rh/*/root/usr/bin"));
   append(folders, context.files.matching("/opt", "gcc*/bin"));
 
-  constexpr std::size_t most_compilers = 16;
   OtherCompilers others;
   Strings seen;
   for (const std::string& folder : folders) {
     for (const auto& entry : context.files.list(folder).value_or({})) {
       const std::string path = path::join(folder, entry.name);
-      if (!is_compiler_name(entry.name) || !context.files.is_program(path) ||
-          seen.size() >= most_compilers)
-        continue;
+      if (!is_compiler_name(entry.name) || !context.files.is_program(path)) continue;
       const bool chosen_by_user = has(on_path, folder) || folder == nvcc.toolkit.root + "/bin";
       if (session.root && !chosen_by_user && !context.files.only_root_can_change(path)) continue;
       const std::string real = context.files.real_path(path);
       if (has(seen, real) || contains(path::name(real), "cache")) continue;
       seen.push_back(real);
-      if (Compiler compiler = query_compiler(context, path, environment);
-          compiler.query.succeeded) {
-        others.all.push_back(std::move(compiler));
+      const Compiler compiler = query_compiler(context, path, environment);
+      if (compiler.query.timed_out) {
+        return Missing{Reason::timed_out, path + " did not answer in time"};
       }
+      if (compiler.query.succeeded) others.all.push_back(compiler);
     }
   }
   return others;
@@ -148,8 +152,9 @@ Observed<OtherCompilers> other_compilers(const Context& context, const Session& 
 
 Observed<DriverLink> driver_link(const Context& context, const HostCompiler& compiler,
                                  const SearchPaths& paths, const TempFolder& temp) {
-  if (!compiler.compiler || !compiler.compiler->query.succeeded)
+  if (!compiler.compiler || !compiler.compiler->query.succeeded) {
     return Missing{Reason::blocked, "needs a host compiler"};
+  }
   if (temp.scratch.empty()) return Missing{Reason::blocked, "needs a temporary folder"};
   const Strings arguments{compiler.compiler->path,        "-shared", "-nostdlib", "-o",
                           temp.scratch + "/link-test.so", "-lcuda"};

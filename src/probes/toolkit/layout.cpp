@@ -13,9 +13,10 @@ constexpr std::string_view debian_toolkit = "/usr/lib/nvidia-cuda-toolkit";
 
 std::string through_wrappers(const os::Files& files, const std::string& nvcc) {
   std::string real = files.real_path(nvcc);
-  for (int depth = 0; depth < 4; ++depth) {
-    const std::string script = files.text(real, 4096);
-    if (!script.starts_with("#!")) break;
+  Strings scripts;
+  while (files.text(real, 2) == "#!" && !has(scripts, real)) {
+    scripts.push_back(real);
+    const std::string script = files.text(real);
     const Strings words = words_of(replace_all(script, "'", "\""));
     const auto* target = first_where(words, [&](const std::string& word) {
       return path::is_absolute(word) && path::name(word) == "nvcc" && files.exists(word);
@@ -28,12 +29,12 @@ std::string through_wrappers(const os::Files& files, const std::string& nvcc) {
 
 ToolkitSource source_of(const os::Files& files, const std::string& root) {
   if (contains_any(root, {"site-packages", "dist-packages"})) return ToolkitSource::pip;
-  if (files.is_folder(
-          path::join(path::name(root) == "Library" ? path::parent(root) : root, "conda-meta")))
-    return ToolkitSource::conda;
+  // On Windows, conda keeps a toolkit in the environment's Library folder.
+  const std::string prefix = path::name(root) == "Library" ? path::parent(root) : root;
+  if (files.is_folder(path::join(prefix, "conda-meta"))) return ToolkitSource::conda;
   if (contains(root, "/hpc_sdk/")) return ToolkitSource::hpc_sdk;
-  return root == debian_toolkit || root == "/usr" ? ToolkitSource::distribution
-                                                  : ToolkitSource::nvidia;
+  if (root == debian_toolkit || root == "/usr") return ToolkitSource::distribution;
+  return ToolkitSource::nvidia;
 }
 
 }  // namespace
@@ -48,8 +49,9 @@ Strings library_folders_of(const os::Files& files, const std::string& root) {
   if (root == debian_toolkit || root == "/usr") return files.matching("/usr/lib", "*-linux-gnu");
   if (os::on_windows) {
     Strings folders;
-    for (const char* folder : {"lib/x64", "lib", "bin", "bin/x64", "bin/x86_64"})
+    for (const char* folder : {"lib/x64", "lib", "bin", "bin/x64", "bin/x86_64"}) {
       append(folders, files.matching(root, folder));
+    }
     return folders;
   }
   Strings folders{root + "/lib64"};
@@ -60,16 +62,17 @@ Strings library_folders_of(const os::Files& files, const std::string& root) {
 
 std::string first_existing(const os::Files& files, const Strings& folders,
                            const std::string& name) {
-  const auto* folder =
-      first_where(folders, [&](const std::string& f) { return files.exists(path::join(f, name)); });
-  return folder != nullptr ? path::join(*folder, name) : "";
+  for (const std::string& folder : folders) {
+    if (files.exists(path::join(folder, name))) return path::join(folder, name);
+  }
+  return {};
 }
 
 std::optional<Version> version_of_headers(const os::Files& files,
                                           const std::string& runtime_api_header) {
-  const auto number =
-      formats::defined_number(files.text(runtime_api_header, 32768), "CUDART_VERSION");
-  return number ? std::optional(Version::from_cuda(*number)) : std::nullopt;
+  const auto number = formats::defined_number(files.text(runtime_api_header), "CUDART_VERSION");
+  if (!number) return std::nullopt;
+  return Version::from_cuda(*number);
 }
 
 std::optional<Toolkit> toolkit_behind(const os::Files& files, const std::string& nvcc) {
@@ -82,9 +85,10 @@ std::optional<Toolkit> toolkit_behind(const os::Files& files, const std::string&
   toolkit.kind = kind_of_file(files, real);
   toolkit.version = version_of_headers(
       files, first_existing(files, include_folders_of(files, toolkit.root), "cuda_runtime_api.h"));
-  if (!toolkit.version)
+  if (!toolkit.version) {
     toolkit.version =
         Version::parse(dotted_number_in(files.text(toolkit.root + "/version.json", 4096)));
+  }
   return toolkit;
 }
 

@@ -1,6 +1,7 @@
 #include "formats/toolkit_text.hpp"
 #include "os/system.hpp"
 #include "probes/children.hpp"
+#include "probes/evidence.hpp"
 #include "probes/loader.hpp"
 #include "probes/probes.hpp"
 #include "probes/toolkit/layout.hpp"
@@ -12,7 +13,8 @@ namespace {
 
 // Other paths stay as the user's settings spell them, so that a fix can find them there.
 std::string without_dots(const os::Files& files, const std::string& path) {
-  return contains(path, "/../") ? files.real_path(path) : path;
+  if (!contains(path, "/../")) return path;
+  return files.real_path(path);
 }
 
 // nvcc's own plan is the truth. Without a host compiler it prints none, and the usual layout stands
@@ -21,8 +23,9 @@ formats::DryRun plan_or_layout(const os::Files& files, formats::DryRun plan,
                                const std::string& root) {
   append(plan.include_folders, include_folders_of(files, root));
   append(plan.library_folders, library_folders_of(files, root));
-  if (plan.program_folders.empty())
+  if (plan.program_folders.empty()) {
     plan.program_folders = {path::join(root, "bin"), path::join(root, "nvvm/bin")};
+  }
   if (plan.libdevice_folder.empty()) plan.libdevice_folder = path::join(root, "nvvm/libdevice");
   for (Strings* folders : {&plan.include_folders, &plan.library_folders}) {
     for (std::string& folder : *folders) folder = without_dots(files, folder);
@@ -35,23 +38,22 @@ std::vector<ToolkitPart> find_parts(const os::Files& files, const formats::DryRu
   const auto part = [&](const char* name, const Strings& folders, const std::string& file,
                         const char* usual_folder) {
     const std::string found = first_existing(files, folders, file);
-    return ToolkitPart{name,
-                       found.empty() ? path::join(path::join(root, usual_folder), file)
-                                     : without_dots(files, found),
-                       !found.empty()};
+    if (!found.empty()) return ToolkitPart{name, without_dots(files, found), true};
+    return ToolkitPart{name, path::join(path::join(root, usual_folder), file), false};
   };
   const auto program = [&](const char* name) {
     return part(name, plan.program_folders, os::program_file(name), "bin");
   };
   const auto library = [&](const char* name, const std::string& stem) {
-    return os::on_windows ? part(name, plan.library_folders, stem + ".lib", "lib/x64")
-                          : part(name, plan.library_folders, "lib" + stem + ".a", "lib64");
+    if (os::on_windows) return part(name, plan.library_folders, stem + ".lib", "lib/x64");
+    return part(name, plan.library_folders, "lib" + stem + ".a", "lib64");
   };
+  Strings cicc_folders = plan.program_folders;
+  if (!plan.cicc_folder.empty()) cicc_folders = {plan.cicc_folder};
   return {part("runtime headers", plan.include_folders, "cuda_runtime.h", "include"),
           part("compiler headers", plan.include_folders, "crt/host_config.h", "include"),
           program("cudafe++"),
-          part("cicc", plan.cicc_folder.empty() ? plan.program_folders : Strings{plan.cicc_folder},
-               os::program_file("cicc"), "nvvm/bin"),
+          part("cicc", cicc_folders, os::program_file("cicc"), "nvvm/bin"),
           program("ptxas"),
           program("fatbinary"),
           program("nvlink"),
@@ -69,8 +71,9 @@ Observed<DeclaredAttributes> declared_attributes(const Context& context, const T
       context.files, include_folders_of(context.files, toolkits.active()->root), "cuda.h")};
   // Every driver since CUDA 10 knows the first hundred, so a report need not list them.
   constexpr int first_worth_recording = 102;
-  for (auto& [id, name] :
-       formats::declared_attributes(context.files.text(declared.header, 256U << 10))) {
+  const auto header = context.files.map(declared.header);
+  if (!header) throw CannotLook("the toolkit's cuda.h", header.why());
+  for (auto& [id, name] : formats::declared_attributes(header->bytes)) {
     if (id >= first_worth_recording) declared.attributes.push_back({id, std::move(name)});
   }
   return declared;
@@ -91,8 +94,7 @@ Observed<Nvcc> nvcc(const Context& context, const Request& request, const Platfo
   if (nvcc.version_query.succeeded) {
     const auto listed =
         os::run({{nvcc.toolkit.nvcc, "--list-gpu-arch"}, environment}, context.deadline);
-    nvcc.architectures =
-        formats::listed_architectures(listed.exit.succeeded() ? listed.output : "");
+    if (listed.exit.succeeded()) nvcc.architectures = formats::listed_architectures(listed.output);
   }
   // On Windows a dry run takes seconds, as it runs vcvars64.bat, and toolkits there have one
   // layout.

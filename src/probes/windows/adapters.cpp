@@ -1,4 +1,5 @@
 #include "os/registry.hpp"
+#include "probes/evidence.hpp"
 #include "probes/probes.hpp"
 #include "probes/windows/dll_search.hpp"
 #include "util/lists.hpp"
@@ -10,6 +11,7 @@ namespace {
 namespace registry = os::registry;
 
 constexpr std::string_view display_class_id = "{4d36e968-e325-11ce-bfc1-08002be10318}";
+constexpr const char* classes = R"(SYSTEM\CurrentControlSet\Control\Class\)";
 
 // Windows's 32.0.15.6094 is NVIDIA's 560.94: the last five digits.
 std::string nvidia_version(const std::string& windows_version) {
@@ -30,22 +32,23 @@ std::string pci_address(const std::string& location) {
 
 // `driver` names the key of the adapter's driver, and is empty where it has none.
 DisplayAdapter adapter_of(const std::string& hardware_id, const std::string& driver) {
-  const std::string key = R"(SYSTEM\CurrentControlSet\Control\Class\)" + driver;
-  const std::string id =
-      lowercase(hardware_id.empty() ? registry::text(key, "MatchingDeviceId") : hardware_id);
+  const std::string key = classes + driver;
+  const std::string id = lowercase(or_else(hardware_id, registry::text(key, "MatchingDeviceId")));
   const bool by_nvidia = contains(registry::text(key, "ProviderName"), "NVIDIA");
-  return {.name = registry::text(key, "DriverDesc"),
-          .nvidia = contains(id, "ven_10de") || (id.empty() && by_nvidia),
-          .device_id = leading_int(after(id, "dev_"), 16).value_or(0),
-          .nvidia_driver = by_nvidia ? nvidia_version(registry::text(key, "DriverVersion")) : ""};
+  DisplayAdapter adapter{.name = registry::text(key, "DriverDesc"),
+                         .nvidia = contains(id, "ven_10de") || (id.empty() && by_nvidia),
+                         .device_id = leading_int(after(id, "dev_"), 16).value_or(0)};
+  if (by_nvidia) adapter.nvidia_driver = nvidia_version(registry::text(key, "DriverVersion"));
+  return adapter;
 }
+
+Strings keys_under(const std::string& key) { return empty_if_absent(registry::subkeys(key), key); }
 
 int watchdog_seconds() {
   const std::string key = R"(SYSTEM\CurrentControlSet\Control\GraphicsDrivers)";
   constexpr std::uint32_t usual_delay = 2;
-  return registry::number(key, "TdrLevel") == 0U
-             ? 0
-             : static_cast<int>(registry::number(key, "TdrDelay").value_or(usual_delay));
+  if (registry::number(key, "TdrLevel") == 0U) return 0;
+  return static_cast<int>(registry::number(key, "TdrDelay").value_or(usual_delay));
 }
 
 }  // namespace
@@ -56,14 +59,13 @@ Observed<DisplayAdapters> display_adapters(const Context&) {
   const std::string devices = R"(SYSTEM\CurrentControlSet\Enum\)";
   DisplayAdapters adapters{.watchdog_seconds = watchdog_seconds()};
   Strings drivers_seen;
-  for (const std::string& hardware : registry::subkeys(devices + "PCI").value_or({})) {
-    for (const std::string& instance :
-         registry::subkeys(formatted("{}PCI\\{}", devices, hardware)).value_or({})) {
+  for (const std::string& hardware : keys_under(devices + "PCI")) {
+    for (const std::string& instance : keys_under(formatted("{}PCI\\{}", devices, hardware))) {
       const std::string id = formatted("PCI\\{}\\{}", hardware, instance);
       const std::string driver = lowercase(registry::text(devices + id, "Driver"));
-      if (!driver.starts_with(display_class_id) &&
-          !contains(registry::text(devices + id, "HardwareID"), "&CC_03"))
-        continue;
+      const bool is_display = driver.starts_with(display_class_id) ||
+                              contains(registry::text(devices + id, "HardwareID"), "&CC_03");
+      if (!is_display) continue;
       drivers_seen.push_back(driver);
       if (registry::device_is_gone(id)) continue;
       adapters.all.push_back(adapter_of(hardware, driver));
@@ -71,13 +73,11 @@ Observed<DisplayAdapters> display_adapters(const Context&) {
           pci_address(registry::text(devices + id, "LocationInformation"));
     }
   }
-  const auto drivers = registry::subkeys(
-      formatted(R"(SYSTEM\CurrentControlSet\Control\Class\{})", display_class_id));
-  if (drivers.is(Reason::denied)) return drivers.why();
-  for (const std::string& number : drivers.value_or({})) {
+  for (const std::string& number : keys_under(classes + std::string(display_class_id))) {
     const std::string driver = formatted("{}\\{}", display_class_id, number);
-    if (all_digits(number) && !has(drivers_seen, driver))
+    if (all_digits(number) && !has(drivers_seen, driver)) {
       adapters.all.push_back(adapter_of("", driver));
+    }
   }
   return adapters;
 }
@@ -86,11 +86,10 @@ Observed<PciBus> windows_pci_bus(const Context&, const DisplayAdapters& adapters
   PciBus bus;
   for (const DisplayAdapter& adapter : adapters.all) {
     if (!adapter.nvidia) continue;
-    bus.gpus.push_back({.address = adapter.address.empty()
-                                       ? formatted("adapter {}", bus.gpus.size())
-                                       : adapter.address,
-                        .device_id = adapter.device_id,
-                        .driver = adapter.nvidia_driver.empty() ? "" : "nvidia"});
+    bus.gpus.push_back(
+        {.address = or_else(adapter.address, formatted("adapter {}", bus.gpus.size())),
+         .device_id = adapter.device_id,
+         .driver = adapter.nvidia_driver.empty() ? "" : "nvidia"});
   }
   return bus;
 }
@@ -102,15 +101,16 @@ Observed<DriverLibrary> windows_driver_library(const Context& context, const Pla
   search.add_path();
   DllSearch nvml_search = search;
   // Where drivers before 2019 put it, and where programs look for it by themselves.
-  nvml_search.add(path::join(context.environment.value("PROGRAMFILES"), "NVIDIA Corporation/NVSMI"),
+  nvml_search.add(path::join(context.variable("PROGRAMFILES"), "NVIDIA Corporation/NVSMI"),
                   LibraryOrigin::added_folder);
   search.add(windows_folder(context, "SysWOW64"), LibraryOrigin::elsewhere);
   DriverLibrary library{.versioned = search.find("nvcuda.dll"),
                         .nvml = nvml_search.find("nvml.dll")};
   for (const DisplayAdapter& adapter : adapters.value_or({}).all) {
     for (LibraryFile& file : library.versioned.files) {
-      if (file.origin == LibraryOrigin::system && file.version.empty())
+      if (file.origin == LibraryOrigin::system && file.version.empty()) {
         file.version = adapter.nvidia_driver;
+      }
     }
   }
   return library;

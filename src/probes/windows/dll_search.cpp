@@ -5,7 +5,6 @@
 
 #include "formats/bytes.hpp"
 #include "formats/pe.hpp"
-#include "knowledge/frameworks.hpp"
 #include "probes/toolkit/layout.hpp"
 #include "util/lists.hpp"
 #include "util/path.hpp"
@@ -13,13 +12,13 @@
 namespace doctor::probes {
 namespace {
 
-Strings imports_of(const os::Files& files, const std::string& file) {
-  const auto mapped = files.map(file);
+std::optional<Strings> imports_of(const os::Files& files, const std::string& file) {
   try {
-    return mapped ? formats::parse_pe(mapped->bytes).imports : Strings{};
+    if (const auto mapped = files.map(file)) return formats::parse_pe(mapped->bytes).imports;
   } catch (const FormatError&) {
-    return {};
+    return std::nullopt;
   }
+  return std::nullopt;
 }
 
 // API sets are no files, and the old runtimes are found through a manifest.
@@ -36,10 +35,12 @@ DllSearch search_for(const Context& context, const LinkPlan& plan, const std::st
                      bool path_searched) {
   DllSearch search(context, kind_of_file(context.files, root));
   search.add(path::parent(root), LibraryOrigin::own_folder);
-  if (!plan.executable.empty())
+  if (!plan.executable.empty()) {
     search.add(path::parent(plan.executable), LibraryOrigin::own_folder);
-  for (const std::string& folder : plan.fallback_folders)
+  }
+  for (const std::string& folder : plan.fallback_folders) {
     search.add(folder, LibraryOrigin::added_folder);
+  }
   search.add_system_folder();
   search.add_path(path_searched);
   for (const std::string& folder : plan.other_folders) search.add(folder, LibraryOrigin::elsewhere);
@@ -49,8 +50,9 @@ DllSearch search_for(const Context& context, const LinkPlan& plan, const std::st
 Strings toolkit_dll_folders(const Context& context) {
   Strings folders;
   for (const auto& [name, value] : context.environment.variables) {
-    if (name.starts_with("CUDA_PATH") || name == "CUDA_HOME")
+    if (name.starts_with("CUDA_PATH") || name == "CUDA_HOME") {
       append(folders, library_folders_of(context.files, value));
+    }
   }
   return folders;
 }
@@ -58,14 +60,14 @@ Strings toolkit_dll_folders(const Context& context) {
 }  // namespace
 
 std::string windows_folder(const Context& context, const std::string& name) {
-  const std::string root = context.environment.value("SYSTEMROOT");
-  return path::tidy(path::join(root.empty() ? "C:\\Windows" : root, name));
+  return path::tidy(path::join(or_else(context.variable("SYSTEMROOT"), "C:\\Windows"), name));
 }
 
 void DllSearch::add(const std::string& folder, LibraryOrigin origin, int entry) {
   const auto listed = [&](const Folder& other) { return path::same(other.path, folder); };
-  if (!std::ranges::any_of(folders_, listed) && context_.files.is_folder(folder))
+  if (std::ranges::none_of(folders_, listed) && context_.files.is_folder(folder)) {
     folders_.push_back({folder, origin, entry});
+  }
 }
 
 void DllSearch::add_system_folder() {
@@ -76,8 +78,9 @@ void DllSearch::add_system_folder() {
 void DllSearch::add_path(bool searched) {
   add(windows_folder(context_, ""), searched ? LibraryOrigin::system : LibraryOrigin::elsewhere);
   int number = 0;
-  for (const std::string& folder : context_.environment.entries("PATH"))
+  for (const std::string& folder : context_.environment.entries("PATH")) {
     add(folder, searched ? LibraryOrigin::path : LibraryOrigin::elsewhere, ++number);
+  }
 }
 
 LibrarySearch DllSearch::find(const std::string& name) const {
@@ -85,51 +88,40 @@ LibrarySearch DllSearch::find(const std::string& name) const {
   for (const Folder& folder : folders_) {
     const std::string file_path = path::join(folder.path, name);
     if (!context_.files.exists(file_path)) continue;
-    LibraryFile& file =
-        search.files.emplace_back(LibraryFile{.path = file_path,
-                                              .real_path = context_.files.real_path(file_path),
-                                              .origin = folder.origin,
-                                              .entry = folder.entry,
-                                              .kind = kind_of_file(context_.files, file_path)});
+    LibraryFile file{
+        .path = file_path,
+        .real_path = context_.files.real_path(file_path),
+        .origin = folder.origin,
+        .entry = folder.entry,
+        .kind = kind_of_file(context_.files, file_path),
+    };
     // Windows on Arm serves programs of two CPUs from one System32.
-    const bool shared_by_cpus =
-        folder.origin == LibraryOrigin::system && file.kind.bits == program_.bits;
-    if (context_.files.read(file_path, 1).is(Reason::denied)) {
-      file.state = LibraryState::unreadable;
-    } else if (!file.kind.known()) {
-      file.state = LibraryState::corrupt;
-    } else if (file.kind.differs_from(program_) && !shared_by_cpus) {
-      file.state = LibraryState::other_cpu;
-    }
+    BinaryKind served = program_;
+    if (folder.origin == LibraryOrigin::system) served.cpu = file.kind.cpu;
+    file.state = state_of_library(context_.files.read(file_path, 1), file.kind, served);
+    search.files.push_back(file);
   }
   return search;
 }
 
 Linkage resolve_imports(const Context& context, const LinkPlan& plan,
                         std::optional<Version> python) {
-  constexpr std::size_t most_dlls = 1000;
   Linkage linkage{.path_ignored = python >= Version{3, 8}};
   std::set<std::string> seen;
   for (const std::string& root : plan.roots) {
     const DllSearch dlls = search_for(context, plan, root, !linkage.path_ignored);
-    for (std::deque<std::string> users{root}; !users.empty() && seen.size() < most_dlls;
-         users.pop_front()) {
-      for (const std::string& spelled : imports_of(context.files, users.front())) {
+    for (std::deque<std::string> users{root}; !users.empty(); users.pop_front()) {
+      const auto imports = imports_of(context.files, users.front());
+      if (!imports) add_once(linkage.unread, users.front());
+      for (const std::string& spelled : imports.value_or(Strings{})) {
         const std::string name = lowercase(spelled);
-        if (provided_by_windows(name) || (python && comes_with_python(name)) ||
-            !seen.insert(name).second)
-          continue;
-        const LibrarySearch search = dlls.find(name);
-        LinkedLibrary library{.name = name, .needed_by = users.front()};
-        for (const LibraryFile& file : search.files) {
-          if (&file != search.picked()) library.others.push_back(file);
-        }
-        if (search.picked() != nullptr) library.picked = *search.picked();
-        const bool usable = library.picked && library.picked->state == LibraryState::usable;
-        if (usable && library.picked->origin != LibraryOrigin::system)
+        if (provided_by_windows(name) || (python && comes_with_python(name))) continue;
+        if (!seen.insert(name).second) continue;
+        const LinkedLibrary library = linked_library(name, users.front(), dlls.find(name));
+        if (is_usable(library) && library.picked->origin != LibraryOrigin::system) {
           users.push_back(library.picked->path);
-        if (!usable || knowledge::is_cuda_library(name) || contains(name, "boost_python"))
-          linkage.libraries.push_back(std::move(library));
+        }
+        if (is_worth_recording(library)) linkage.libraries.push_back(library);
       }
     }
   }
@@ -144,31 +136,35 @@ Strings folders_added_by(const Context& context, const std::string& site_package
   append(folders, files.matching(path::parent(path::parent(site_packages)), "Library/bin"));
   if (package == "pycuda") {
     const std::string nvcc = files.find_program("nvcc", context.environment.entries("PATH"));
-    const std::string bin = context.environment.is_set("CUDA_PATH")
-                                ? path::join(context.environment.value("CUDA_PATH"), "bin")
-                                : (nvcc.empty() ? "" : path::parent(nvcc));
+    std::string bin;
+    if (!nvcc.empty()) bin = path::parent(nvcc);
+    if (context.environment.is_set("CUDA_PATH")) {
+      bin = path::join(context.variable("CUDA_PATH"), "bin");
+    }
     if (!bin.empty()) append(folders, {bin, path::join(bin, "x64")});
     return folders;
   }
   // The others look in many places, which differ by release. All are allowed for.
-  for (const char* pattern : {"torch/lib", "nvidia/*/bin", "nvidia/*/bin/x86_64"})
+  for (const char* pattern : {"torch/lib", "nvidia/*/bin", "nvidia/*/bin/x86_64"}) {
     append(folders, files.matching(site_packages, pattern));
+  }
   append(folders, files.matching(site_packages, package + "/lib"));
   append(folders, toolkit_dll_folders(context));
   return folders;
 }
 
 Strings usual_dll_folders(const Context& context) {
-  const os::Environment& environment = context.environment;
   Strings folders = toolkit_dll_folders(context);
   for (const std::string& root :
-       context.files.matching(environment.value("PROGRAMFILES"), windows_toolkits))
+       context.files.matching(context.variable("PROGRAMFILES"), windows_toolkits)) {
     append(folders, library_folders_of(context.files, root));
-  folders.push_back(environment.value("BOOST_LIBRARYDIR"));
-  for (const char* pattern : {"lib*", "stage/lib"})
-    append(folders, context.files.matching(environment.value("BOOST_ROOT"), pattern));
+  }
+  folders.push_back(context.variable("BOOST_LIBRARYDIR"));
+  for (const char* pattern : {"lib*", "stage/lib"}) {
+    append(folders, context.files.matching(context.variable("BOOST_ROOT"), pattern));
+  }
   append(folders,
-         context.files.matching(environment.value("SYSTEMDRIVE") + "\\local", "boost_*/lib*"));
+         context.files.matching(context.variable("SYSTEMDRIVE") + "\\local", "boost_*/lib*"));
   return folders;
 }
 

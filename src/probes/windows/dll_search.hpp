@@ -10,7 +10,7 @@
 namespace doctor::probes {
 
 /// A folder in C:\Windows.
-std::string windows_folder(const Context& context, const std::string& name);
+std::string windows_folder(const Context&, const std::string& name);
 
 /// Works out what Windows's loader would find in the folders, taken in the order they were added.
 /// It loads nothing.
@@ -41,13 +41,12 @@ class DllSearch {
 
 /// Follows the imports of the plan's roots. Python 3.8 and later searches for a module's DLLs
 /// without PATH.
-Linkage resolve_imports(const Context& context, const LinkPlan& plan,
-                        std::optional<Version> python);
+Linkage resolve_imports(const Context&, const LinkPlan&, std::optional<Version> python);
 
 /// The folders that a package adds to the search before it loads its modules.
-Strings folders_added_by(const Context& context, const std::string& site_packages,
+Strings folders_added_by(const Context&, const std::string& site_packages,
                          const std::string& package);
 /// Where installers put the DLLs that GPU programs need.
-Strings usual_dll_folders(const Context& context);
+Strings usual_dll_folders(const Context&);
 
 }  // namespace doctor::probes

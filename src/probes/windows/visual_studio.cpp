@@ -15,9 +15,11 @@ BinaryKind kind_in_folder_name(std::string_view name) {
 
 // "vcvars64.bat" for x64 on x64, "vcvarsx86_amd64.bat" for x64 on x86.
 std::string setup_script(const std::string& host, const std::string& target) {
-  if (host == target)
-    return host == "x64" ? "vcvars64.bat" : (host == "x86" ? "vcvars32.bat" : "vcvarsarm64.bat");
-  return replace_all(formatted("vcvars{}_{}.bat", host, target), "x64", "amd64");
+  if (host != target) {
+    return replace_all(formatted("vcvars{}_{}.bat", host, target), "x64", "amd64");
+  }
+  if (host == "x64") return "vcvars64.bat";
+  return host == "x86" ? "vcvars32.bat" : "vcvarsarm64.bat";
 }
 
 // Toolset 14.38 has compiler 19.38, in VC\Tools\MSVC\14.38.33130\bin\Hostx64\x64.
@@ -36,8 +38,9 @@ std::vector<Compiler> compilers_of(const os::Files& files, const std::string& ro
           .kind = kind_in_folder_name(host),
           .target = kind_in_folder_name(target),
           .setup = files.matching(root, "VC/Auxiliary/Build/" + setup_script(host, target))};
-      if (!compiler.setup.empty() && toolsets.size() > 1)
+      if (!compiler.setup.empty() && toolsets.size() > 1) {
         compiler.setup.push_back(formatted("-vcvars_ver={}", version));
+      }
       compilers.push_back(std::move(compiler));
     }
   }
@@ -51,8 +54,9 @@ void describe_studio(const os::Files& files, VisualStudio& studio) {
   for (const std::string& folder : folders) {
     studio.msbuild_extensions = folder;
     for (const std::string& file : files.matching(folder, "CUDA *.targets")) {
-      if (const auto cuda = Version::parse(after(path::name(file), " ")))
+      if (const auto cuda = Version::parse(after(path::name(file), " "))) {
         add_once(studio.cuda_integrations, *cuda);
+      }
     }
   }
 }
@@ -60,11 +64,11 @@ void describe_studio(const os::Files& files, VisualStudio& studio) {
 Strings windows_sdks(const Context& context) {
   std::string root = os::registry::text(
       R"(SOFTWARE\WOW6432Node\Microsoft\Windows Kits\Installed Roots)", "KitsRoot10");
-  if (root.empty())
-    root = path::join(context.environment.value("PROGRAMFILES(X86)"), "Windows Kits/10");
+  if (root.empty()) root = path::join(context.variable("PROGRAMFILES(X86)"), "Windows Kits/10");
   Strings versions;
-  for (const std::string& header : context.files.matching(root, "Include/*/ucrt/corecrt.h"))
+  for (const std::string& header : context.files.matching(root, "Include/*/ucrt/corecrt.h")) {
     versions.push_back(path::name(path::parent(path::parent(header))));
+  }
   return versions;
 }
 
@@ -72,7 +76,7 @@ Strings windows_sdks(const Context& context) {
 
 Observed<VisualStudios> visual_studios(const Context& context, const SearchPaths& paths) {
   const auto under = [&](const char* variable) {
-    return path::join(context.environment.value(variable), "Microsoft Visual Studio");
+    return path::join(context.variable(variable), "Microsoft Visual Studio");
   };
   VisualStudios studios{.installer = path::join(under("PROGRAMFILES(X86)"), "Installer/setup.exe"),
                         .sdks = windows_sdks(context)};
@@ -82,6 +86,7 @@ Observed<VisualStudios> visual_studios(const Context& context, const SearchPaths
         os::run({{vswhere, "-products", "*", "-prerelease", "-utf8", "-nologo", "-format", "text"},
                  child_environment(context, paths)},
                 context.deadline.at_most(Milliseconds(10'000)));
+    if (answer.exit.timed_out) return Missing{Reason::timed_out, "vswhere did not answer in time"};
     for (const std::string& instance : split(replace_all(answer.output, "\n\n", "\f"), '\f')) {
       VisualStudio studio{value_of_key(instance, "displayName", ':'),
                           value_of_key(instance, "installationPath", ':')};
@@ -92,12 +97,10 @@ Observed<VisualStudios> visual_studios(const Context& context, const SearchPaths
   for (const char* variable : {"PROGRAMFILES", "PROGRAMFILES(X86)"}) {
     for (const std::string& tools : context.files.matching(under(variable), "*/*/VC")) {
       const std::string root = path::parent(tools);
-      if (path::is_absolute(root) &&
-          !std::ranges::any_of(
-              studios.all, [&](const VisualStudio& known) { return path::same(known.root, root); }))
-        studios.all.push_back(
-            {formatted("Visual Studio {} {}", path::name(path::parent(root)), path::name(root)),
-             root});
+      const auto is_there = [&](const VisualStudio& known) { return path::same(known.root, root); };
+      if (!path::is_absolute(root) || std::ranges::any_of(studios.all, is_there)) continue;
+      const std::string year = path::name(path::parent(root));
+      studios.all.push_back({formatted("Visual Studio {} {}", year, path::name(root)), root});
     }
   }
   for (VisualStudio& studio : studios.all) describe_studio(context.files, studio);

@@ -27,15 +27,19 @@ int nvcc(const Strings& arguments) {
   const auto environment = os::Environment::of_this_process();
   const std::string cl = os::real_files().find_program("cl", environment.entries("PATH"));
   if (cl.empty()) return say("nvcc fatal   : Cannot find compiler 'cl.exe' in PATH\n", 1);
-  if (std::ranges::any_of(environment.value("TEMP"), [](char c) { return (c & 0x80) != 0; }))
+  if (std::ranges::any_of(environment.value("TEMP"), [](char c) { return (c & 0x80) != 0; })) {
     return say("c1xx: fatal error C1083: Cannot open source file: 'tmpxft_multiply.cudafe1.cpp'\n",
                2);
-  if (target_of(cl) != "x64")
+  }
+  if (target_of(cl) != "x64") {
     return say("nvcc error   : 'cudafe++' died with status 0xC0000005\n", 1);
-  if (toolset_of(cl) >= 50)
+  }
+  if (toolset_of(cl) >= 50) {
     return say("fatal error C1189: #error:  -- unsupported Microsoft Visual Studio version!\n", 2);
-  if (!os::real_files().exists(environment.value("PROGRAMFILES(X86)") + "\\Windows Kits"))
+  }
+  if (!os::real_files().exists(environment.value("PROGRAMFILES(X86)") + "\\Windows Kits")) {
     return say("crtdefs.h(10): fatal error C1083: Cannot open include file: 'corecrt.h'\n", 2);
+  }
   os::replace_file(arguments.at(arguments.size() - 2),
                    os::real_files().text(os::own_executable(), 1U << 30), os::Durability::none);
   return 0;
@@ -46,8 +50,9 @@ int act(const Strings& arguments) {
   const std::string name = path::name(self);
   if (name == "nvcc.exe") return nvcc(arguments);
   if (name == "multiply.exe") return say("{\"result\":{\"elements\":10007}}\n");
-  if (name == "vswhere.exe")
+  if (name == "vswhere.exe") {
     return say(os::real_files().text(path::join(path::parent(self), "instances.txt")));
+  }
   if (name == "cl.exe") {
     os::write_errors(
         formatted("Microsoft (R) C/C++ Optimizing Compiler Version 19.{}.33130 for {}\r\n",

@@ -1,0 +1,174 @@
+#include "engine/scheduler.hpp"
+#include "os/process.hpp"
+#include "os/system.hpp"
+#include "probes/binary_files.hpp"
+#include "probes/kernel/kernel_log.hpp"
+#include "probes/linker.hpp"
+#include "support/support.hpp"
+
+namespace doctor::testing {
+namespace {
+
+/// A machine whose root is a temporary folder. All under `closed` is denied, even to root.
+class PrivateFiles final : public os::Files {
+  template <class T>
+  Observed<T> unless_closed(const std::string& path, const Observed<T>& seen) const {
+    if (path::is_inside(path, closed)) return Missing{Reason::denied, "Permission denied"};
+    return seen;
+  }
+
+ public:
+  PrivateFiles() {
+    if (os::on_windows) skip("needs Linux");
+  }
+
+  Observed<os::FileInfo> info(const std::string& path) const override {
+    return unless_closed(path, real_.info(root.path() + path));
+  }
+  Observed<std::string> read(const std::string& path, std::size_t limit) const override {
+    return unless_closed(path, real_.read(root.path() + path, limit));
+  }
+  Observed<os::MappedFile> map(const std::string& path) const override {
+    return unless_closed(path, real_.map(root.path() + path));
+  }
+  Observed<std::vector<os::FolderEntry>> list(const std::string& path) const override {
+    return unless_closed(path, real_.list(root.path() + path));
+  }
+  Observed<std::string> link_target(const std::string& path) const override {
+    return unless_closed(path, real_.link_target(root.path() + path));
+  }
+  Observed<os::Volume> volume(const std::string& path) const override {
+    return unless_closed(path, real_.volume(root.path() + path));
+  }
+  std::string real_path(const std::string& path) const override { return path; }
+  os::Permission permission(const std::string& path, os::Access access) const override {
+    return real_.permission(root.path() + path, access);
+  }
+
+  probes::Context context() const { return {*this, {}, Deadline(Milliseconds(60'000))}; }
+
+  /// On a machine where the driver does not load.
+  template <class T>
+  Observed<T> observe() const {
+    Facts known;
+    known.set(DriverApi{});
+    const FactMask wanted = FactMask().set(fact_id<T>);
+    return engine::gather(probes::all_probes(), wanted, known, context()).template get<T>();
+  }
+
+  TempDir root;
+  std::string closed;
+
+ private:
+  const os::Files& real_ = os::real_files();
+};
+
+TEST_CASE("a PCI bus or /dev that can't be read whole is unknown, not empty") {
+  PrivateFiles files;
+  CHECK(files.observe<PciBus>().is(Reason::failed));
+  files.root.folder("sys/bus");
+  CHECK(files.observe<PciBus>().is(Reason::absent));
+
+  const std::string gpu = "sys/bus/pci/devices/0000:3b:00.0/";
+  files.root.file(gpu + "vendor", "0x10de\n");
+  files.root.file(gpu + "class", "0x030200\n");
+  files.root.file("dev/nvidia0", "");
+  CHECK(files.observe<PciBus>().value_or({}).gpus.size() == 1);
+  CHECK(files.observe<DeviceNodes>().value_or({}).nodes.size() == 1);
+  for (const char* part : {"vendor", "class", "driver"}) {
+    files.closed = "/" + gpu + part;
+    CHECK(files.observe<PciBus>().is(Reason::denied));
+  }
+  files.closed = "/dev/nvidia0";
+  CHECK(files.observe<DeviceNodes>().is(Reason::denied));
+}
+
+TEST_CASE("a closed list of modules or packages does not read as a driver that is not there") {
+  PrivateFiles files;
+  files.root.folder("sys/module");
+  CHECK(files.observe<KernelModule>().value_or({}).list_readable);
+  files.root.file("lib/modules/6.8.0/modules.dep", "updates/nvidia.ko:\n");
+  files.root.folder("var/lib/dkms/nvidia/580.65.06/source");
+  files.root.file("var/lib/dpkg/status", "Package: libcuda1\nStatus: install ok installed\n");
+  const DriverInstall install = files.observe<DriverInstall>().value_or({});
+  CHECK(install.other_kernels == Strings{"6.8.0"});
+  CHECK(install.dkms_module == "nvidia/580.65.06");
+  CHECK(install.packages.size() == 1);
+  for (const char* closed :
+       {"/lib/modules", "/lib/modules/6.8.0", "/var/lib/dkms/nvidia", "/var/lib/dpkg"}) {
+    files.closed = closed;
+    CHECK(files.observe<DriverInstall>().is(Reason::denied));
+  }
+}
+
+TEST_CASE("the fabric manager is unknown where /proc hides other users' processes") {
+  const PrivateFiles files;
+  files.root.file("sys/bus/pci/devices/0000:05:00.0/vendor", "0x10de\n");
+  files.root.file("sys/bus/pci/devices/0000:05:00.0/class", "0x068000\n");
+  const auto running = [&] {
+    return files.observe<DriverInstall>().value_or({}).fabric_manager_running;
+  };
+  CHECK(!running().has_value());
+  files.root.file("proc/1/comm", "systemd\n");
+  CHECK(running() == false);
+  files.root.file("proc/900/comm", "nv-fabricmanage\n");
+  CHECK(running() == true);
+}
+
+TEST_CASE("a library or a folder's file that can't be read is not passed over") {
+  PrivateFiles files;
+  const std::string library = file_text(build_path("tests/fakes/driver/libcuda.so.1"));
+  files.root.file("app/whole.so", library);
+  files.root.file("cut.so", library.substr(0, 1000));
+  const auto any = [](std::string_view) { return true; };
+  CHECK(probes::unresolved_symbols(files, "/app/whole.so", {}, any).size() > 8);
+  CHECK(probes::unresolved_symbols(files, "/app/whole.so", {"/cut.so"}, any).empty());
+  const probes::Loader loader(files.context(), Platform{});
+  CHECK(probes::resolve_linkage(files, loader, {.roots = {"/cut.so"}}).unread ==
+        Strings{"/cut.so"});
+
+  files.closed = "/app/whole.so";
+  CHECK_THROWS_WITH(probes::examine_path(files.context(), Platform{}, "/app"),
+                    "can't read /app/whole.so: Permission denied");
+}
+
+TEST_CASE("a long kernel log keeps each GPU's Xids, and counts what it leaves out") {
+  std::string noise;
+  for (int line = 0; line < 100; ++line) noise += "NVRM: Xid (PCI:0000:3b:00): 13, pid=7\n";
+  const std::string fault = "NVRM: Xid (PCI:0000:3c:00): 79, GPU has fallen off the bus.";
+  const KernelLog log = probes::gpu_messages(noise + fault + "\neth0: link up\n" + noise);
+  CHECK(has(log.lines, fault));
+  CHECK(log.lines.size() == 81);
+  CHECK(log.lines_left_out == 120);
+}
+
+TEST_CASE("NVML's list of processes is whole, or marked as unread") {
+  if (os::on_windows) skip("needs Linux");
+  const Variables variables{{"FAKE_DEVICES", "2"}, {"FAKE_CROWDED", "0"}, {"FAKE_SECRETIVE", "1"}};
+  const Report report =
+      run_doctor({"validate", "--level", "passive", "--json"}, fake_gpu() + variables).report();
+  const auto gpus = report.record.facts.get<GpuStatus>().value_or({}).gpus;
+  CHECK(gpus.at(0).processes.size() == 300);
+  CHECK(!has(gpus.at(0).unread, NvmlReading::processes));
+  CHECK(has(gpus.at(1).unread, NvmlReading::processes));
+}
+
+TEST_CASE("more GPUs than the limit are not cut down to it") {
+  if (os::on_windows) skip("needs Linux");
+  const Variables variables = fake_gpu() + Variables{{"FAKE_DEVICES", "257"}};
+  const Facts facts =
+      run_doctor({"validate", "--level", "passive", "--json"}, variables).report().record.facts;
+  CHECK_CONTAINS(facts.get<DriverApi>().why().detail, "limit of 256 GPUs");
+  CHECK_CONTAINS(facts.get<GpuStatus>().why().detail, "limit of 256 GPUs");
+}
+
+TEST_CASE("a child's output says how much of it was left out") {
+  if (os::on_windows) skip("needs Linux");
+  const os::Command command{{"/bin/sh", "-c", "echo one; echo two; /usr/bin/seq 20000 >&2"}};
+  const os::Completed done = os::run(command, Deadline(Milliseconds(60'000)), {}, 4);
+  CHECK(done.output == "one\n\n[4 more bytes were left out]\n");
+  CHECK(done.errors.ends_with(" more bytes were left out]\n"));
+}
+
+}  // namespace
+}  // namespace doctor::testing
