@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.20)
-project(cuda-doctor VERSION 0.1.0 DESCRIPTION "Tells you why CUDA does not work, and how to fix it" LANGUAGES CXX)
+project(cuda-doctor VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Tells you why CUDA does not work, and how to fix it")
 
 option(BUILD_TESTING "Build the tests" ON)
 option(DOCTOR_WERROR "Make warnings errors" OFF)
@@ -51,8 +52,9 @@ add_executable(cuda-doctor src/main.cpp)
 target_link_libraries(cuda-doctor PRIVATE doctor_commands ${layers} doctor_settings)
 target_link_options(cuda-doctor PRIVATE $<$<BOOL:${MINGW}>:-municode>)
 if(DOCTOR_PORTABLE)
-  add_custom_command(TARGET cuda-doctor POST_BUILD COMMAND ${CMAKE_COMMAND} -DFILE=$<TARGET_FILE:cuda-doctor>
-                     -P ${PROJECT_SOURCE_DIR}/cmake/RemoveRpath.cmake)
+  add_custom_command(TARGET cuda-doctor POST_BUILD
+    COMMAND ${CMAKE_COMMAND} -DFILE=$<TARGET_FILE:cuda-doctor>
+            -P ${PROJECT_SOURCE_DIR}/cmake/RemoveRpath.cmake)
 endif()
 
 include(cmake/Install.cmake)

@@ -1,18 +1,20 @@
 add_library(doctor_settings INTERFACE)
-target_include_directories(doctor_settings INTERFACE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
+target_include_directories(doctor_settings INTERFACE
+  ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR})
 target_compile_definitions(doctor_settings INTERFACE DOCTOR_VERSION="${PROJECT_VERSION}")
 
 if(MSVC)
   set(CMAKE_MSVC_RUNTIME_LIBRARY "MultiThreaded$<$<CONFIG:Debug>:Debug>")
-  target_compile_options(doctor_settings INTERFACE /W4 /utf-8 /permissive- /Zc:preprocessor /bigobj
-                         $<$<BOOL:${DOCTOR_WERROR}>:/WX>)
+  target_compile_options(doctor_settings INTERFACE
+    /W4 /utf-8 /permissive- /Zc:preprocessor /bigobj $<$<BOOL:${DOCTOR_WERROR}>:/WX>)
 else()
   # Designated initialisers leave fields at their defaults on purpose.
-  target_compile_options(doctor_settings INTERFACE -Wall -Wextra -Wconversion -Wno-missing-field-initializers
-                         $<$<BOOL:${DOCTOR_WERROR}>:-Werror>)
+  target_compile_options(doctor_settings INTERFACE
+    -Wall -Wextra -Wconversion -Wno-missing-field-initializers $<$<BOOL:${DOCTOR_WERROR}>:-Werror>)
 endif()
 
-# The doctor waits on drivers and compilers, so its own code is optimised for size. Hot loops ask for more.
+# The doctor waits on drivers and compilers, so its own code is optimised for size.
+# Hot loops ask for more.
 string(REPLACE "-O3" "-Os" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 function(doctor_optimise_for_speed target)
   if(NOT MSVC)
@@ -21,25 +23,29 @@ function(doctor_optimise_for_speed target)
 endfunction()
 
 if(WIN32)
-  target_compile_definitions(doctor_settings INTERFACE _WIN32_WINNT=0x0A00 WIN32_LEAN_AND_MEAN NOMINMAX)
+  target_compile_definitions(doctor_settings INTERFACE
+    _WIN32_WINNT=0x0A00 WIN32_LEAN_AND_MEAN NOMINMAX)
   target_link_libraries(doctor_settings INTERFACE advapi32)
   if(MINGW)
-    # g++ would count on the registers that its own copy of an inline function spares, though the linker may keep
-    # another file's copy.
-    target_compile_options(doctor_settings INTERFACE -Wa,-mbig-obj $<$<CXX_COMPILER_ID:GNU>:-fno-ipa-ra>)
+    # g++ would count on the registers that its own copy of an inline function spares, though
+    # the linker may keep another file's copy.
+    target_compile_options(doctor_settings INTERFACE
+      -Wa,-mbig-obj $<$<CXX_COMPILER_ID:GNU>:-fno-ipa-ra>)
     target_link_options(doctor_settings INTERFACE -static LINKER:--gc-sections)
   endif()
 elseif(DOCTOR_SANITIZE)
-  target_compile_options(doctor_settings INTERFACE -fsanitize=address,undefined -fno-sanitize-recover=all -g1)
+  target_compile_options(doctor_settings INTERFACE
+    -fsanitize=address,undefined -fno-sanitize-recover=all -g1)
   target_compile_definitions(doctor_settings INTERFACE DOCTOR_SANITIZE _GLIBCXX_ASSERTIONS)
   target_link_options(doctor_settings INTERFACE -fsanitize=address,undefined)
 else()
-  # A bad LD_LIBRARY_PATH must not stop the doctor, and no library that it loads may bind to its libstdc++.
-  target_link_options(doctor_settings INTERFACE -static-libstdc++ -static-libgcc LINKER:--gc-sections
-                      LINKER:--exclude-libs,ALL)
+  # A bad LD_LIBRARY_PATH must not stop the doctor, and no library that it loads may bind to its
+  # libstdc++.
+  target_link_options(doctor_settings INTERFACE
+    -static-libstdc++ -static-libgcc LINKER:--gc-sections LINKER:--exclude-libs,ALL)
 endif()
 
-# Compiles the sources under some folders in batches: the standard headers cost more than most files do.
+# Compiles the sources under some folders in batches: the headers cost more than most files do.
 function(doctor_objects name)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})

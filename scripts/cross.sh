@@ -12,10 +12,11 @@ from_debian_source() {
   update_package_lists
   mkdir -p "$1"/apt/{lists/partial,cache}
   # shellcheck disable=SC2016 # apt expands these.
-  apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)' 'Created-By: Packages' \
-    "Codename: $(codename)" | sort -u >"$1/apt/sources.list"
-  local apt=(apt-get -qq -o "Dir::Etc::SourceList=$1/apt/sources.list" -o Dir::Etc::SourceParts=/dev/null
-    -o "Dir::State::Lists=$1/apt/lists" -o "Dir::Cache=$1/apt/cache" -o APT::Sandbox::User=root)
+  apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) $(COMPONENT)' \
+    'Created-By: Packages' "Codename: $(codename)" | sort -u >"$1/apt/sources.list"
+  local apt=(apt-get -qq -o APT::Sandbox::User=root
+    -o "Dir::Etc::SourceList=$1/apt/sources.list" -o Dir::Etc::SourceParts=/dev/null
+    -o "Dir::State::Lists=$1/apt/lists" -o "Dir::Cache=$1/apt/cache")
   (cd "$1/apt" && "${apt[@]}" update && "${apt[@]}" source --download-only "$2/$(codename)") >&2
   tar -xf "$1/apt/$2"_*.orig.tar.*[^c] -C "$1" --strip-components=1
   rm -r "$1/apt"
@@ -27,8 +28,9 @@ configure_cross() {
   need_packages bzip2
   lab_part headers link_headers
   lab_part zlib from_debian_source zlib
-  configure "$1" -DCMAKE_SYSTEM_NAME="$2" -DCMAKE_SYSTEM_PROCESSOR="$3" -DCMAKE_C_COMPILER="$4gcc$5" \
-    -DCMAKE_CXX_COMPILER="$4g++$5" -DDOCTOR_HEADERS="$DOCTOR_LAB/headers" -DDOCTOR_ZLIB_SOURCE="$DOCTOR_LAB/zlib" \
+  configure "$1" -DCMAKE_SYSTEM_NAME="$2" -DCMAKE_SYSTEM_PROCESSOR="$3" \
+    -DCMAKE_C_COMPILER="$4gcc$5" -DCMAKE_CXX_COMPILER="$4g++$5" \
+    -DDOCTOR_HEADERS="$DOCTOR_LAB/headers" -DDOCTOR_ZLIB_SOURCE="$DOCTOR_LAB/zlib" \
     -DDOCTOR_WERROR=ON "${@:6}"
 }
 
@@ -44,7 +46,8 @@ configure_portable() {
 # configure_windows FOLDER
 configure_windows() {
   need_packages g++-mingw-w64-x86-64-posix
-  configure_cross "$1" Windows x86_64 x86_64-w64-mingw32- -posix -DCMAKE_CROSSCOMPILING_EMULATOR=wine
+  configure_cross "$1" Windows x86_64 x86_64-w64-mingw32- -posix \
+    -DCMAKE_CROSSCOMPILING_EMULATOR=wine
 }
 
 from_windows_wheels() {
@@ -52,25 +55,28 @@ from_windows_wheels() {
   "$1/venv/bin/pip" install --quiet --target "$1" --platform win_amd64 --only-binary :all: "${@:2}"
 }
 
-# Debian's Wine has no preloader, so about one process in 10,000 can't start: the kernel puts its heap on the page that
-# Windows keeps at 0x7ffe0000. Children inherit the setting.
+# Debian's Wine has no preloader, so about one process in 10,000 can't start: the kernel puts its
+# heap on the page that Windows keeps at 0x7ffe0000. Children inherit the setting.
 with_fixed_addresses() {
   if setarch --addr-no-randomize true 2>/dev/null; then
     setarch --addr-no-randomize "$@"
   else
-    echo "dev: address randomisation can't be turned off here, so Wine may now and then fail to start a process" >&2
+    echo "dev: address randomisation stays on, so Wine may now and then fail to start a process" >&2
     "$@"
   fi
 }
 
-# test_windows FOLDER [CTEST OPTION...]: in a Wine prefix of its own, since the tests write to System32.
+# test_windows FOLDER [CTEST OPTION...]
+# In a Wine prefix of its own, since the tests write to System32.
 test_windows() {
   configure_windows "$1"
   need_packages wine wine64 python3-venv
-  lab_part windows-toolkit from_windows_wheels nvidia-{cuda-nvcc,cuda-nvrtc,cuda-runtime,cuda-crt,nvvm}'==13.0.*'
-  ! has_conda || lab_part windows-python from_conda --platform win-64 python=3.12
+  lab_part windows-toolkit from_windows_wheels \
+    nvidia-{cuda-nvcc,cuda-nvrtc,cuda-runtime,cuda-crt,nvvm}'==13.0.*'
+  if has_conda; then lab_part windows-python from_conda --platform win-64 python=3.12; fi
   cmake --build "$1" -j "$jobs"
-  export WINEPREFIX=$DOCTOR_LAB/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' DOCTOR_OWN_WINE=1 LC_ALL=C.UTF-8
+  export WINEPREFIX=$DOCTOR_LAB/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml='
+  export DOCTOR_OWN_WINE=1 LC_ALL=C.UTF-8
   mkdir -p "$WINEPREFIX"
   # Started here, Wine's own processes don't hold ctest's pipes open.
   wineserver -p >/dev/null 2>&1 || true

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Installs the real toolkits, compilers, driver libraries and Python packages that tests/lab breaks.
+# Installs the real toolkits, compilers, drivers and Python packages that tests/lab breaks.
 
 # lab_part NAME COMMAND...: runs the command once, to fill the folder NAME.
 lab_part() {
@@ -15,7 +15,8 @@ has_conda() { conda=$(command -v micromamba || command -v mamba || command -v co
 
 from_conda() {
   has_conda || { echo "dev: this needs micromamba, mamba or conda" >&2 && return 1; }
-  "$conda" create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}" >/dev/null
+  "$conda" create --quiet --yes --prefix "$1" --override-channels --channel conda-forge \
+    "${@:2}" >/dev/null
 }
 
 from_pip() {
@@ -27,7 +28,9 @@ from_pip() {
 from_debian() {
   update_package_lists
   mkdir -p "$1"
-  (cd "$1" && apt-get -qq download "${@:2}" && for package in ./*.deb; do dpkg -x "$package" . && rm "$package"; done)
+  (cd "$1" && apt-get -qq download "${@:2}")
+  local package
+  for package in "$1"/*.deb; do dpkg -x "$package" "$1" && rm "$package"; done
 }
 
 install_lab() {
@@ -38,7 +41,7 @@ install_lab() {
   need_packages python3-venv
   mkdir -p "$DOCTOR_LAB"
   lab_part cuda-12.0 from_conda cuda-nvcc=12.0.76 cuda-nvrtc=12.0
-  command -v nvcc >/dev/null || lab_part cuda-13.0 from_conda cuda-nvcc cuda-nvrtc-dev cuda-version=13.0
+  has_program nvcc || lab_part cuda-13.0 from_conda cuda-nvcc cuda-nvrtc-dev cuda-version=13.0
   lab_part gcc-14 from_conda gxx_linux-64=14.3.0
   lab_part driver-575 from_conda cuda-compat=12.9.1
   lab_part powershell from_conda powershell
@@ -48,7 +51,7 @@ install_lab() {
   lab_part cupy from_pip 'cupy-cuda12x==14.*' nvidia-cuda-nvrtc-cu12
   lab_part cupy-other from_pip --no-deps 'cupy-cuda13x==14.*'
   need_packages slurmctld slurmd slurm-client munge iproute2 clustershell chromium
-  ! command -v apt-get >/dev/null || lab_part prometheus from_debian prometheus prometheus-node-exporter
+  if has_program apt-get; then lab_part prometheus from_debian prometheus{,-node-exporter}; fi
   lab_part kubernetes from_pip kubernetes-validate
   [[ ${1:-} == all ]] || return 0
   lab_part torch-cpu from_conda python=3.12 pytorch-cpu

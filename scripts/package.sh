@@ -9,7 +9,8 @@ write_notices() {
   need_build_packages
   local package
   cat "$root/NOTICES.md"
-  for package in libcli11-dev libfmt-dev nlohmann-json3-dev rapidjson-dev libtomlplusplus-dev zlib1g-dev mingw-w64-common; do
+  for package in libcli11-dev libfmt-dev nlohmann-json3-dev rapidjson-dev libtomlplusplus-dev \
+    zlib1g-dev mingw-w64-common; do
     [[ -f /usr/share/doc/$package/copyright ]] || continue
     printf '\n## %s\n\n' "$package"
     sed 's/^/    /' "/usr/share/doc/$package/copyright"
@@ -39,7 +40,8 @@ package_linux() {
   # Only an emulator can start the other CPU's.
   [[ $1 == x86_64 ]] && return
   need_packages qemu-user
-  qemu-"$1" -L "$DOCTOR_LAB/portable-$1/$1-conda-linux-gnu/sysroot" "$dist/$name" list checks >/dev/null
+  local sysroot=$DOCTOR_LAB/portable-$1/$1-conda-linux-gnu/sysroot
+  qemu-"$1" -L "$sysroot" "$dist/$name" list checks >/dev/null
 }
 
 package_windows() {

@@ -1,6 +1,8 @@
 # shellcheck shell=bash
 # Installs missing Debian packages, saying which. On other systems it only names them.
 
+has_program() { command -v "$1" >/dev/null; }
+
 is_installed() { [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]; }
 
 codename() { sed -n 's/^VERSION_CODENAME=//p' /etc/os-release; }
@@ -17,7 +19,7 @@ update_package_lists() {
 }
 
 need_packages() {
-  if ! command -v apt-get >/dev/null; then
+  if ! has_program apt-get; then
     echo "dev: this needs what Debian calls: $*" >&2
     return
   fi
@@ -33,11 +35,13 @@ need_build_packages() {
   # Debian 12's default Boost is 1.74; it has 1.81 under its own name.
   local boost=libboost-dev
   [[ $(codename) != bookworm ]] || boost=libboost1.81-dev
-  need_packages g++ cmake ninja-build "$boost" libcli11-dev nlohmann-json3-dev libfmt-dev doctest-dev \
-    zlib1g-dev libminizip-dev libtomlplusplus-dev rapidjson-dev
+  need_packages g++ cmake ninja-build "$boost" libcli11-dev nlohmann-json3-dev libfmt-dev \
+    doctest-dev zlib1g-dev libminizip-dev libtomlplusplus-dev rapidjson-dev
 }
 
-need_test_packages() { need_packages bubblewrap zsh fish tcsh groff-base python3 python3-jsonschema; }
+need_test_packages() {
+  need_packages bubblewrap zsh fish tcsh groff-base python3 python3-jsonschema
+}
 
 need_python_linters() {
   [[ ! -x $DOCTOR_LAB/linters/bin/mypy ]] || return 0

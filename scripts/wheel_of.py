@@ -1,6 +1,7 @@
 """Wraps a finished program in a wheel, with the metadata of pyproject.toml.
 
-Usage: wheel_of.py PROGRAM VERSION PLATFORM_TAG FOLDER, where FOLDER holds NOTICES.md and gets the wheel.
+Usage: wheel_of.py PROGRAM VERSION PLATFORM_TAG FOLDER
+FOLDER holds NOTICES.md, and gets the wheel.
 """
 
 import shutil
@@ -20,18 +21,24 @@ def main(program: str, version: str, platforms: str, folder: str) -> None:
         info = Path(stage, f"cuda_doctor-{version}.dist-info")
         scripts.mkdir(parents=True)
         info.mkdir()
-        shutil.copy(program, scripts / ("cuda-doctor.exe" if program.endswith(".exe") else "cuda-doctor"))
+        name = "cuda-doctor.exe" if program.endswith(".exe") else "cuda-doctor"
+        shutil.copy(program, scripts / name)
         shutil.copy(ROOT / "LICENSE", info)
         shutil.copy(Path(folder, "NOTICES.md"), info)
         (info / "METADATA").write_text(
-            f"Metadata-Version: 2.1\nName: {project['name']}\nVersion: {version}\nSummary: {project['description']}\n"
+            f"Metadata-Version: 2.1\nName: {project['name']}\nVersion: {version}\n"
+            f"Summary: {project['description']}\n"
             f"License: {project['license']}\nDescription-Content-Type: text/markdown\n\n"
             + (ROOT / project["readme"]).read_text("utf-8"),
             "utf-8",
         )
         tags = "".join(f"Tag: py3-none-{platform}\n" for platform in platforms.split("."))
-        (info / "WHEEL").write_text("Wheel-Version: 1.0\nGenerator: wheel_of.py\nRoot-Is-Purelib: false\n" + tags)
-        subprocess.run([sys.executable, "-m", "wheel", "pack", stage, "--dest-dir", folder], check=True)
+        (info / "WHEEL").write_text(
+            "Wheel-Version: 1.0\nGenerator: wheel_of.py\nRoot-Is-Purelib: false\n" + tags
+        )
+        subprocess.run(
+            [sys.executable, "-m", "wheel", "pack", stage, "--dest-dir", folder], check=True
+        )
 
 
 main(*sys.argv[1:])

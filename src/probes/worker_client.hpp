@@ -7,6 +7,7 @@
 #include "model/facts/failure.hpp"
 #include "os/process.hpp"
 #include "util/json.hpp"
+#include "util/observed.hpp"
 
 namespace doctor::probes {
 

@@ -1,19 +1,19 @@
 """Times `cuda-doctor check` against the least that could do its work. Needs a GPU and nvcc."""
 
+import os
 import shutil
 import subprocess
 import sys
-import os
 import tempfile
 from pathlib import Path
 
-from timing import judge, medians, peak_mb
+from timing import judge, medians, output_of, peak_mb, succeeds
 
 HERE = Path(__file__).resolve().parent
 
 
 def main(doctor):
-    if not shutil.which("nvcc") or subprocess.run([doctor, "--quick", "-q"], capture_output=True, check=False).returncode:
+    if not shutil.which("nvcc") or not succeeds(doctor, "--quick", "-q"):
         print("check: skipped, as it needs a working GPU and nvcc")
         return True
     toolkit = Path(shutil.which("nvcc")).resolve().parent.parent
@@ -23,21 +23,30 @@ def main(doctor):
         subprocess.run(["gcc", "-O2", HERE / "floor.c", "-o", floor, *flags], check=True)
         environment = {**os.environ, "CUDA_CACHE_DISABLE": "1"}
         query = ["nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"]
-        sm = subprocess.run(query, capture_output=True, text=True, check=True).stdout.split()[0].replace(".", "")
-        by_hand = ["sh", "-c", f'nvcc -arch=sm_{sm} "$1" -o "$2" && "$2"', "-", HERE / "floor.cu", f"{folder}/by-hand"]
+        sm = output_of(*query).split()[0].replace(".", "")
+        script = f'nvcc -arch=sm_{sm} "$1" -o "$2" && "$2"'
+        by_hand = ["sh", "-c", script, "-", HERE / "floor.cu", f"{folder}/by-hand"]
         times = medians({"floor": [floor], "--quick": [doctor, "--quick"]}, 11, environment)
         whole = {"nvcc by hand": by_hand, "check": [doctor]}
-        if subprocess.run(["python3", "-c", "import torch"], capture_output=True, check=False).returncode == 0:
+        if succeeds("python3", "-c", "import torch"):
             whole["collect_env"] = ["python3", "-m", "torch.utils.collect_env"]
         times |= medians(whole, 5, environment)
     print("medians: " + ", ".join(f"{name} {seconds:.3f} s" for name, seconds in times.items()))
     results = [
         judge("--quick / a minimal driver program", times["--quick"] / times["floor"], 1.25),
-        judge("check / building and running a kernel by hand", times["check"] / times["nvcc by hand"], 1.25),
+        judge(
+            "check / building and running a kernel by hand",
+            times["check"] / times["nvcc by hand"],
+            1.25,
+        ),
         judge("check: peak memory of the parent, MB", peak_mb([doctor], "VmHWM"), 30),
     ]
     if "collect_env" in times:
-        results.append(judge("check / torch.utils.collect_env", times["check"] / times["collect_env"], 1 / 3))
+        results.append(
+            judge("check / torch.utils.collect_env", times["check"] / times["collect_env"], 1 / 3)
+        )
+    else:
+        print("check / torch.utils.collect_env: skipped, as it needs torch")
     return all(results)
 
 

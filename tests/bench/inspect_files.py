@@ -1,31 +1,32 @@
 """Times `cuda-doctor inspect` against cuobjdump, on the large libraries that this machine has."""
 
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
-from timing import judge, medians, peak_mb
+from timing import judge, medians, output_of, peak_mb, succeeds
 
 
 def libraries():
-    if shutil.which("nvcc"):
-        yield from sorted(Path(shutil.which("nvcc")).resolve().parent.parent.glob("lib64/libcusparse.so.*"))[:1]
+    if nvcc := shutil.which("nvcc"):
+        yield from sorted(Path(nvcc).resolve().parent.parent.glob("lib64/libcusparse.so.*"))[:1]
     find = "import importlib.util as u; print(u.find_spec('torch').submodule_search_locations[0])"
-    torch = subprocess.run(["python3", "-c", find], capture_output=True, text=True, check=False).stdout.strip()
-    yield from Path(torch).glob("lib/libtorch_cuda.so") if torch else []
+    if succeeds("python3", "-c", find):
+        yield from Path(output_of("python3", "-c", find).strip()).glob("lib/libtorch_cuda.so")
 
 
 def main(doctor):
-    if not shutil.which("cuobjdump"):
-        print("inspect: skipped, as it needs cuobjdump")
+    found = list(libraries())
+    if not shutil.which("cuobjdump") or not found:
+        print("inspect: skipped, as it needs cuobjdump, and cuSPARSE or torch")
         return True
     results = []
-    for library in libraries():
+    for library in found:
         ours = [doctor, "inspect", "--arch", "sm_90", library]
         times = medians({"inspect": ours, "cuobjdump": ["cuobjdump", "-lelf", "-lptx", library]}, 3)
-        print(f"{library.name}: inspect {times['inspect']:.4f} s, cuobjdump {times['cuobjdump']:.2f} s")
-        results.append(judge("cuobjdump / inspect", times["cuobjdump"] / times["inspect"], 50, at_least=True))
+        own, peer = times["inspect"], times["cuobjdump"]
+        print(f"{library.name}: inspect {own:.4f} s, cuobjdump {peer:.2f} s")
+        results.append(judge("cuobjdump / inspect", peer / own, 50, at_least=True))
         results.append(judge("inspect: peak memory, MB", peak_mb(ours, "VmHWM"), 64))
     return all(results)
 

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 
-from timing import judge
+from timing import judge, output_of, succeeds
 
 BURN_SECONDS = 10
 
@@ -33,49 +33,67 @@ def measure_torch():
     part = target[: host.numel()]
     a, b = (torch.randn(8192, 8192, device="cuda", dtype=torch.bfloat16) for _ in range(2))
     product = torch.empty_like(a)
+
+    def matmul_rate(runs, times):
+        return 2 * 8192**3 / seconds(lambda: torch.matmul(a, b, out=product), runs, times) / 1e12
+
     return {
         "copy": 2 * source.nbytes / seconds(lambda: target.copy_(source), 7, 4) / 1e9,
         "to device": host.nbytes / seconds(lambda: part.copy_(host, non_blocking=True), 15) / 1e9,
         "to host": host.nbytes / seconds(lambda: host.copy_(part, non_blocking=True), 15) / 1e9,
-        "burst": 2 * 8192**3 / seconds(lambda: torch.matmul(a, b, out=product), 5, 5) / 1e12,
-        "sustained": 2 * 8192**3 / seconds(lambda: torch.matmul(a, b, out=product), BURN_SECONDS - 2, 700) / 1e12,
+        "burst": matmul_rate(5, 5),
+        "sustained": matmul_rate(BURN_SECONDS - 2, 700),
     }
 
 
 def validate(doctor, *options):
     start = time.perf_counter()
-    done = subprocess.run([doctor, "validate", "--json", *options], capture_output=True, check=False)
+    done = subprocess.run(
+        [doctor, "validate", "--json", *options], capture_output=True, check=False
+    )
     report = json.loads(done.stdout)
-    return {"seconds": time.perf_counter() - start, "alarms": len(report["findings"]) + done.returncode, **report["gpus"][0]["measurements"]}
+    return {
+        "seconds": time.perf_counter() - start,
+        "alarms": len(report["findings"]) + done.returncode,
+        **report["gpus"][0]["measurements"],
+    }
 
 
 def main(doctor):
-    if not importlib.util.find_spec("torch") or subprocess.run([doctor, "--quick", "-q"], capture_output=True, check=False).returncode:
+    if not importlib.util.find_spec("torch") or not succeeds(doctor, "--quick", "-q"):
         print("validate: skipped, as it needs a working GPU and torch")
         return True
     # In a process of its own, which must be gone before the doctor looks at the GPU.
-    peer = json.loads(subprocess.run([sys.executable, "-B", __file__, "--torch"], capture_output=True, check=True).stdout)
+    peer = json.loads(output_of(sys.executable, "-B", __file__, "--torch"))
     quick = [validate(doctor) for _ in range(20)]
     passive = [validate(doctor, "--level", "passive") for _ in range(5)]
     standard = validate(doctor, "--level", "standard")
     burn = validate(doctor, "--duration", str(BURN_SECONDS))
     usual = {key: statistics.median(run[key] for run in quick) for key in quick[0]}
     copies = [run["memory_copy_gb_s"] for run in quick]
-    for name, figures in [("torch", peer), ("quick", usual), ("standard", standard), ("burn", burn)]:
+    for name, figures in [
+        ("torch", peer),
+        ("quick", usual),
+        ("standard", standard),
+        ("burn", burn),
+    ]:
         print(f"{name}: " + ", ".join(f"{key} {value:.1f}" for key, value in figures.items()))
-    return all([
-        judge("device copy / torch's", usual["memory_copy_gb_s"] / peer["copy"], 0.98, at_least=True),
-        judge("host to device / torch's", usual["host_to_device_gb_s"] / peer["to device"], 0.98, at_least=True),
-        judge("device to host / torch's", usual["device_to_host_gb_s"] / peer["to host"], 0.98, at_least=True),
-        judge("memory test / torch's copy", standard["memory_test_gb_s"] / peer["copy"], 0.9, at_least=True),
-        judge("short tensor run / cuBLAS in a burst", usual["tensor_tflop_s"] / peer["burst"], 0.95, at_least=True),
-        judge("burn / cuBLAS sustained", burn["burn_tflop_s"] / peer["sustained"], 0.95, at_least=True),
-        judge("passive: slowest of 5, seconds", max(run["seconds"] for run in passive), 1),
-        judge("quick: slowest of 20, seconds", max(run["seconds"] for run in quick), 5),
-        judge("standard: seconds", standard["seconds"], 30),
-        judge("quick: alarms in 20 runs", sum(run["alarms"] for run in quick), 0),
-        judge("quick: spread of the memory bandwidth, %", 100 * (max(copies) / min(copies) - 1), 2),
-    ])
+    ratios = [
+        ("device copy / torch's", usual["memory_copy_gb_s"] / peer["copy"], 0.98),
+        ("host to device / torch's", usual["host_to_device_gb_s"] / peer["to device"], 0.98),
+        ("device to host / torch's", usual["device_to_host_gb_s"] / peer["to host"], 0.98),
+        ("memory test / torch's copy", standard["memory_test_gb_s"] / peer["copy"], 0.9),
+        ("short tensor run / cuBLAS in a burst", usual["tensor_tflop_s"] / peer["burst"], 0.95),
+        ("burn / cuBLAS sustained", burn["burn_tflop_s"] / peer["sustained"], 0.95),
+    ]
+    limits = [
+        ("passive: slowest of 5, seconds", max(run["seconds"] for run in passive), 1),
+        ("quick: slowest of 20, seconds", max(run["seconds"] for run in quick), 5),
+        ("standard: seconds", standard["seconds"], 30),
+        ("quick: alarms in 20 runs", sum(run["alarms"] for run in quick), 0),
+        ("quick: spread of the memory bandwidth, %", 100 * (max(copies) / min(copies) - 1), 2),
+    ]
+    return all([judge(*row, at_least=True) for row in ratios] + [judge(*row) for row in limits])
 
 
 if __name__ == "__main__":

@@ -1,16 +1,16 @@
-"""Provokes each fault that an environment can, on a real GPU, and holds the doctor to its cause and fix.
+"""Provokes each fault that an environment can, on a real GPU, and expects its cause and fix.
 
 Usage: faults.py DOCTOR [FOLDER]. With FOLDER, each report is saved there, for tests/scenarios.
 Nothing here changes the GPU or the system.
 """
 
-import json
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
+
+from support import SKIPPED, print_results, run_json, save
 
 TOOLKIT = Path(shutil.which("nvcc")).parent.parent
 SYSTEM_PATH = "/usr/bin:/bin"
@@ -19,8 +19,7 @@ HEALTHY = {"PATH": f"{TOOLKIT}/bin:{SYSTEM_PATH}", "CUDA_HOME": str(TOOLKIT)}
 
 def run(doctor, variables, script='exec "$0" --json', prefix=()):
     command = [*prefix, "/bin/bash", "-c", script, doctor]
-    done = subprocess.run(command, env=HEALTHY | variables, capture_output=True, text=True, check=False, cwd="/")
-    return done.returncode, json.loads(done.stdout)
+    return run_json(command, env=HEALTHY | variables, cwd="/")
 
 
 def cases(stubs):
@@ -42,38 +41,34 @@ def cases(stubs):
     yield "three-at-once", three, "", ["driver-stub-loaded", "devices-hidden", "nvcc-not-found"]
 
 
-def main(doctor, save_to=None):
-    failures = 0
-
-    def expect(name, holds, detail):
-        nonlocal failures
-        failures += not holds
-        print(f"{'ok  ' if holds else 'FAIL'} {name}: {detail}")
-
-    with tempfile.TemporaryDirectory() as folder:
-        os.chmod(folder, 0o755)
-        doctor = shutil.copy(doctor, folder)
-        stubs = f"{folder}/stubs"
-        os.mkdir(stubs)
-        os.symlink(TOOLKIT / "lib64/stubs/libcuda.so", f"{stubs}/libcuda.so.1")
-        for name, variables, first, causes in cases(stubs):
-            code, report = run(doctor, variables, f'{first} exec "$0" --json')
-            faults = [finding for finding in report["findings"] if finding["severity"] != "note"]
-            named = [finding["cause"] for finding in faults]
-            proven = all(finding["fixes"][0]["verified"] for finding in faults)
-            ran = sum(check["status"] == "pass" for check in report["checks"] if check["id"].startswith("kernel.run"))
-            holds = named == causes and proven and code == (1 if causes else 0) and (causes or ran == 3)
-            expect(name, holds, f"exit {code}, {named}, proven {proven}, {report['duration_ms']} ms")
-            if len(causes) > 1 or first:
-                code, after = run(doctor, variables, f'{first} eval "$("$0" env)"; exec "$0" --json')
-                expect(f"{name} after env", code == 0 and after["status"] == "healthy", after["status"])
-            if save_to:
-                Path(save_to, f"{name}.json").write_text(json.dumps(report, separators=(",", ":")) + "\n")
-        if os.geteuid() == 0:
-            code, report = run(doctor, {}, prefix=["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"])
-            expect("ordinary user", code == 0 and report["status"] == "healthy", report["status"])
-    return failures == 0
+def results(doctor, stubs, save_to=None):
+    for name, variables, first, causes in cases(stubs):
+        code, report = run(doctor, variables, f'{first} exec "$0" --json')
+        faults = [finding for finding in report["findings"] if finding["severity"] != "note"]
+        named = [finding["cause"] for finding in faults]
+        proven = all(finding["fixes"][0]["verified"] for finding in faults)
+        runs = [each["status"] for each in report["checks"] if each["id"].startswith("kernel.run")]
+        ended_right = code == 1 if causes else code == 0 and runs.count("pass") == 3
+        text = f"{name}: exit {code}, {named}, proven {proven}, {report['duration_ms']} ms"
+        yield text, named == causes and proven and ended_right
+        if len(causes) > 1 or first:
+            code, after = run(doctor, variables, f'{first} eval "$("$0" env)"; exec "$0" --json')
+            yield f"{name} after env: {after['status']}", code == 0 and after["status"] == "healthy"
+        save(report, save_to, name)
+    if not (TOOLKIT / "compat").is_dir():
+        yield "compat: needs the toolkit's compat folder", SKIPPED
+    if os.geteuid() != 0:
+        yield "a switch to an ordinary user: needs root", SKIPPED
+        return
+    as_nobody = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
+    code, report = run(doctor, {}, prefix=as_nobody)
+    yield f"ordinary user: {report['status']}", code == 0 and report["status"] == "healthy"
 
 
 if __name__ == "__main__":
-    sys.exit(0 if main(*sys.argv[1:]) else 1)
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o755)
+        stubs = f"{folder}/stubs"
+        os.mkdir(stubs)
+        os.symlink(TOOLKIT / "lib64/stubs/libcuda.so", f"{stubs}/libcuda.so.1")
+        sys.exit(print_results(results(shutil.copy(sys.argv[1], folder), stubs, *sys.argv[2:])))

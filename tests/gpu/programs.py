@@ -1,4 +1,4 @@
-"""Holds `inspect` to the real driver and to cuobjdump, and `--import` to the real frameworks. Needs a GPU.
+"""On a GPU, holds `inspect` to the driver and to cuobjdump, and `--import` to real frameworks.
 
 Usage: programs.py DOCTOR [FOLDER]. With FOLDER, the report of --import is saved there.
 """
@@ -6,7 +6,6 @@ Usage: programs.py DOCTOR [FOLDER]. With FOLDER, the report of --import is saved
 import collections
 import ctypes
 import importlib.util
-import json
 import re
 import shutil
 import subprocess
@@ -15,9 +14,11 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from support import print_results, run_json, save
+
 
 def report_of(*command):
-    return json.loads(subprocess.run([*command, "--json"], capture_output=True, check=False).stdout)
+    return run_json([*command, "--json"])[1]
 
 
 def against_the_driver(doctor):
@@ -33,29 +34,41 @@ def against_the_driver(doctor):
         def build(job):
             (form, code), arch = job
             file = Path(folder, f"{code}_{arch}.{form}")
-            subprocess.run(["nvcc", f"-{form}", f"-gencode=arch=compute_{arch},code={code}_{arch}", source, "-o", file], check=True)
+            target = f"-gencode=arch=compute_{arch},code={code}_{arch}"
+            subprocess.run(["nvcc", f"-{form}", target, source, "-o", file], check=True)
             return file
 
+        jobs = [(form, arch) for form in forms for arch in ["80", "90", "90a", "100", "100f"]]
         with ThreadPoolExecutor() as pool:
-            files = list(pool.map(build, [(form, arch) for form in forms for arch in ["80", "90", "90a", "100", "100f"]]))
+            files = list(pool.map(build, jobs))
         files.append(Path(folder, "too-new.ptx"))
-        files[-1].write_text(re.sub(r"\.version \S+", ".version 9.9", Path(folder, "compute_80.ptx").read_text()))
+        ptx = Path(folder, "compute_80.ptx").read_text()
+        files[-1].write_text(re.sub(r"\.version \S+", ".version 9.9", ptx))
         for file, judged in zip(files, report_of(doctor, "inspect", *files)["files"]):
             code = driver.cuModuleLoadData(ctypes.byref(handle), file.read_bytes() + b"\0")
             code = code or driver.cuModuleGetFunction(ctypes.byref(ctypes.c_void_p()), handle, b"k")
-            expected = "none" if code else ("jit" if file.name.startswith("compute") else "native")
-            yield f"{file.name}: driver {code}, inspect {judged['verdict']}", judged["verdict"] == expected
+            expected = "jit" if file.name.startswith("compute") else "native"
+            if code:
+                expected = "none"
+            verdict = judged["verdict"]
+            yield f"{file.name}: driver {code}, inspect {verdict}", verdict == expected
 
 
 def against_cuobjdump(doctor):
     folders = [Path(shutil.which("nvcc")).resolve().parent.parent / "lib64"]
     if torch := importlib.util.find_spec("torch"):
         folders.append(Path(torch.submodule_search_locations[0], "lib"))
-    files = sorted({file.resolve() for folder in folders for file in folder.glob("lib*") if file.is_file()})
+    files = sorted(
+        {file.resolve() for folder in folders for file in folder.glob("lib*") if file.is_file()}
+    )
 
     def compare(file):
-        listing = subprocess.run(["cuobjdump", "-lelf", "-lptx", file], capture_output=True, text=True, check=False)
-        theirs = collections.Counter(re.findall(r"sm_(\d+a?)f?\.(cubin|ptx)$", listing.stdout, re.MULTILINE))
+        listing = subprocess.run(
+            ["cuobjdump", "-lelf", "-lptx", file], capture_output=True, text=True, check=False
+        )
+        theirs = collections.Counter(
+            re.findall(r"sm_(\d+a?)f?\.(cubin|ptx)$", listing.stdout, re.MULTILINE)
+        )
         judged = report_of(doctor, "inspect", "--arch", "90", file)["files"][0]
         ours = collections.Counter()
         for each in judged["counts"]:
@@ -73,23 +86,21 @@ def against_cuobjdump(doctor):
 
 def imports(doctor, save_to):
     report = report_of(doctor, "--import", "--timeout", "120")
-    if save_to:
-        Path(save_to, "healthy-python.json").write_text(json.dumps(report, separators=(",", ":")) + "\n")
-    yield f"--import: {report['status']}, {[(f['severity'], f['summary']) for f in report['findings']]}", report["status"] == "healthy"
+    save(report, save_to, "healthy-python")
+    findings = [(finding["severity"], finding["summary"]) for finding in report["findings"]]
+    yield f"--import: {report['status']}, {findings}", report["status"] == "healthy"
     packages = report["facts"]["python_packages"]["value"]["gpu_packages"]
     for package, run in zip(packages, report["facts"]["python_imports"]["value"]["runs"]):
         holds = run["kernel_right"] or (run["imported"] and not package["gpu_build"])
-        yield f"{run['framework']}: kernel {run['kernel_right']}, {len(run['libraries'])} libraries {run['error'][-300:]}", holds
+        text = f"{run['framework']}: kernel {run['kernel_right']}"
+        yield f"{text}, {len(run['libraries'])} libraries {run['error'][-300:]}", holds
 
 
-def main(doctor, save_to=None):
-    failures = 0
-    for results in (imports(doctor, save_to), against_the_driver(doctor), against_cuobjdump(doctor)):
-        for text, holds in results:
-            failures += not holds
-            print("ok  " if holds else "FAIL", text, flush=True)
-    return failures == 0
+def results(doctor, save_to=None):
+    yield from imports(doctor, save_to)
+    yield from against_the_driver(doctor)
+    yield from against_cuobjdump(doctor)
 
 
 if __name__ == "__main__":
-    sys.exit(0 if main(*sys.argv[1:]) else 1)
+    sys.exit(print_results(results(*sys.argv[1:])))

@@ -1,7 +1,7 @@
 // Preloaded into the doctor by tests/gpu/validate.py, between it and the real driver. SEAM says
 // what it does:
-//   bit          flips one bit of real device memory, between the pass that writes a pattern and
-//   the one that checks it KERNEL       has block 5 of that compute kernel get one value wrong
+//   bit          flips one bit of real device memory, between a pattern's write and its check
+//   KERNEL       has block 5 of that compute kernel get one value wrong
 //   sm70, sm80   reports that capability, so that the portable tensor kernels run
 #define _GNU_SOURCE
 #include <dlfcn.h>

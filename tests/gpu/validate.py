@@ -12,51 +12,66 @@ import tempfile
 import time
 from pathlib import Path
 
+from support import print_results, run_json, save
+
 
 def validate(doctor, *options, **variables):
-    done = subprocess.run([doctor, "validate", "--json", "--redact", *options], env=os.environ | variables, capture_output=True, check=False)
-    return done.returncode, json.loads(done.stdout)
+    command = [doctor, "validate", "--json", "--redact", *options]
+    return run_json(command, env=os.environ | variables)
 
 
 def said(report):
-    return " | ".join(f"{finding['cause']}: {'; '.join(finding['evidence'])}" for finding in report["findings"])
+    findings = report["findings"]
+    return " | ".join(f"{each['cause']}: {'; '.join(each['evidence'])}" for each in findings)
 
 
-def results(doctor, save_to, seam):
-    for options in (["--level", "passive"], ["--level", "standard"], ["--duration", "3"]):
-        code, report = validate(doctor, *options)
-        yield f"{options}: {report['status']} {said(report)}", code == 0 and report["status"] == "healthy"
-        if save_to:
-            Path(save_to, f"healthy-validate-{options[1].replace('3', 'burn')}.json").write_text(json.dumps(report, separators=(",", ":")) + "\n")
-    for what, location in [("bit", "offset 0x12345678"), ("tensor", "block 5"), ("fp32", "block 5"), ("fp64", "block 5")]:
+def sound_gpu(doctor, save_to):
+    levels = {"passive": "--level=passive", "standard": "--level=standard", "burn": "--duration=3"}
+    for name, option in levels.items():
+        code, report = validate(doctor, option)
+        status = report["status"]
+        yield f"{name}: {status} {said(report)}", code == 0 and status == "healthy"
+        save(report, save_to, f"healthy-validate-{name}")
+
+
+def planted_faults(doctor, seam):
+    for what in ("bit", "tensor", "fp32", "fp64"):
+        location = "offset 0x12345678" if what == "bit" else "block 5"
         code, report = validate(doctor, "--level", "standard", LD_PRELOAD=seam, SEAM=what)
-        yield f"a wrong {what}: {said(report)}", code == 1 and said(report).startswith("gpu-hardware-fault") and location in said(report)
+        text = said(report)
+        found = text.startswith("gpu-hardware-fault") and location in text
+        yield f"a wrong {what}: {text}", code == 1 and found
     for what in ("sm70", "sm80"):
         _, report = validate(doctor, LD_PRELOAD=seam, SEAM=what)
         rate = report["gpus"][0]["measurements"].get("tensor_tflop_s", 0)
-        yield f"the {what} tensor kernel: {rate:.0f} TFLOP/s", rate > 0 and "gpu-hardware-fault" not in said(report)
+        holds = rate > 0 and "gpu-hardware-fault" not in said(report)
+        yield f"the {what} tensor kernel: {rate:.0f} TFLOP/s", holds
 
-    burn = subprocess.Popen([doctor, "validate", "--json", "--duration", "10m"], stdout=subprocess.PIPE)
+
+def beside_a_job(doctor):
+    command = [doctor, "validate", "--json", "--duration", "10m"]
+    burn = subprocess.Popen(command, stdout=subprocess.PIPE)
     time.sleep(9)
-    code, beside = validate(doctor)
-    yield f"beside a job: exit {code} {said(beside)}", code == 3 and beside["gpus"][0]["status"] == "incomplete"
-    code, beside = validate(doctor, "--level", "passive")
-    yield f"passive beside a job: exit {code} {beside['status']}", code == 0
+    code, report = validate(doctor)
+    holds = code == 3 and report["gpus"][0]["status"] == "incomplete"
+    yield f"beside a job: exit {code} {said(report)}", holds
+    code, report = validate(doctor, "--level", "passive")
+    yield f"passive beside a job: exit {code} {report['status']}", code == 0
     burn.send_signal(signal.SIGINT)
     report = json.loads(burn.communicate()[0])
-    yield f"Ctrl-C: exit {burn.returncode} {report['checks'][-1]['summary']}", burn.returncode == 3 and "burn_tflop_s" in report["gpus"][0]["measurements"]
+    holds = burn.returncode == 3 and "burn_tflop_s" in report["gpus"][0]["measurements"]
+    yield f"Ctrl-C: exit {burn.returncode} {report['checks'][-1]['summary']}", holds
 
 
-def main(doctor, save_to=None):
-    failures = 0
+def results(doctor, save_to=None):
+    yield from sound_gpu(doctor, save_to)
     with tempfile.TemporaryDirectory() as folder:
         seam = f"{folder}/seam.so"
-        subprocess.run(["gcc", "-shared", "-fPIC", Path(__file__).with_name("seam.c"), "-o", seam], check=True)
-        for text, holds in results(doctor, save_to, seam):
-            failures += not holds
-            print("ok  " if holds else "FAIL", text, flush=True)
-    return failures == 0
+        source = Path(__file__).with_name("seam.c")
+        subprocess.run(["gcc", "-shared", "-fPIC", source, "-o", seam], check=True)
+        yield from planted_faults(doctor, seam)
+    yield from beside_a_job(doctor)
 
 
 if __name__ == "__main__":
-    sys.exit(0 if main(*sys.argv[1:]) else 1)
+    sys.exit(print_results(results(*sys.argv[1:])))

@@ -86,7 +86,8 @@ Observed<OtherCompilers> windows_other_compilers(const Context& context, const P
   // The newest first; of one toolset's two, the 64-bit program.
   std::ranges::stable_sort(fitting, std::greater{},
                            [](const Compiler& c) { return std::pair(c.version, c.kind.bits); });
-  fitting.erase(std::ranges::unique(fitting, {}, &Compiler::version).begin(), fitting.end());
+  const auto same = [](const Compiler& a, const Compiler& b) { return a.version == b.version; };
+  fitting.erase(std::unique(fitting.begin(), fitting.end(), same), fitting.end());
 
   os::replace_file(
       path::join(temp.scratch, "setup.bat"),

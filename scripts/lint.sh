@@ -1,0 +1,77 @@
+# shellcheck shell=bash disable=SC2154 # ./dev sets the variables.
+# The checks that read the source. They run in the repository's root.
+
+# on_sources PATTERN... -- COMMAND...: gives the command the files that git tracks or would.
+on_sources() {
+  local patterns=() file
+  while [[ $1 != -- ]]; do patterns+=("$1") && shift; done
+  git ls-files --cached --others --exclude-standard "${patterns[@]}" |
+    while read -r file; do [[ ! -e $file ]] || echo "$file"; done | xargs -r -d '\n' "${@:2}"
+}
+
+compiled=('*.cpp' '*.hpp' '*.cu' '*.cuh' '*.c')
+shell_scripts=(dev .ci/run '*.sh' '*.nhc' packaging/cluster/slurm/cuda-doctor-drain)
+
+# Prints the options that make clang compile with MinGW's headers.
+mingw_options() {
+  local headers
+  headers=$(dirname "$(x86_64-w64-mingw32-g++-posix -print-libgcc-file-name)")/include/c++
+  echo --target=x86_64-w64-mingw32 -isystem"$headers"{,/x86_64-w64-mingw32}
+}
+
+configure_both() {
+  configure "$build" -DBUILD_TESTING=ON
+  configure_windows "$build-windows"
+}
+
+# compile_alone PATTERN
+compile_alone() {
+  need_packages clang python3
+  configure_both
+  MINGW_OPTIONS=$(mingw_options) on_sources "$1" -- \
+    python3 -B scripts/compile_alone.py "$build" "$build-windows"
+}
+
+# tidy_in FOLDER PATTERN [OPTION...]
+# Over the batches that the build compiles, as parsing headers is most of the work.
+tidy_in() {
+  sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' "$1/compile_commands.json" |
+    { grep -E "$2" || true; } |
+    xargs -r -d '\n' -n 1 -P "$jobs" clang-tidy -p "$1" --quiet --config-file=.clang-tidy "${@:3}" \
+      --header-filter="^$root/(src|checks|tests|tools)/" 2> >(grep -v 'warnings\? generated' >&2)
+}
+
+# tidy PATTERN
+tidy() {
+  need_packages clang-tidy
+  configure_both
+  tidy_in "$build" "$1"
+  # clang does not know this option of g++.
+  sed -i 's/ -fno-ipa-ra//' "$build-windows/compile_commands.json"
+  local options
+  read -ra options <<<"$(mingw_options)"
+  tidy_in "$build-windows" 'doctor_os\.dir|doctor_tests_live\.dir|fakes/windows' \
+    "${options[@]/#/--extra-arg=}"
+}
+
+lint() {
+  need_packages clang-format shellcheck python3
+  need_python_linters
+  local linters=$DOCTOR_LAB/linters/bin
+  on_sources "${compiled[@]}" -- clang-format --dry-run -Werror
+  on_sources "${compiled[@]}" "${shell_scripts[@]}" '*.cmake' '*CMakeLists.txt' -- \
+    python3 -B scripts/plain_code.py
+  on_sources "${shell_scripts[@]}" '*.bash' -- shellcheck -x
+  on_sources '*.py' -- "$linters/ruff" check --quiet --no-cache --line-length 100 \
+    --extend-select E501
+  on_sources 'src/*.py' 'scripts/*.py' -- "$linters/mypy" --strict --ignore-missing-imports \
+    --cache-dir /dev/null
+  if has_conda; then
+    lab_part actionlint from_conda actionlint
+    "$DOCTOR_LAB/actionlint/bin/actionlint" .github/workflows/*.yml
+  else
+    echo "dev: actionlint is skipped, as it needs micromamba, mamba or conda" >&2
+  fi
+  compile_alone '*.[ch]pp'
+  tidy .
+}
