@@ -15,9 +15,28 @@ function(doctor_embed)
     get_filename_component(name ${source} NAME)
     string(MAKE_C_IDENTIFIER ${name} name)
     doctor_string_literal(literal ${source})
-    file(CONFIGURE OUTPUT embedded/${name}.hpp @ONLY CONTENT
-         "#pragma once\n#include <string_view>\ninline constexpr std::string_view @name@ = @literal@;\n")
+    file(CONFIGURE OUTPUT embedded/${name}.hpp @ONLY CONTENT [[
+#pragma once
+#include <string_view>
+inline constexpr std::string_view @name@ = @literal@;
+]])
   endforeach()
+endfunction()
+
+# Lists the causes' names for src/model/cause.hpp. The lists are written only when they change, so
+# an edit inside a cause's file does not compile everything again.
+function(doctor_list_causes folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.toml)
+  set(constants "")
+  set(ids "")
+  foreach(source ${sources})
+    get_filename_component(id ${source} NAME_WLE)
+    string(MAKE_C_IDENTIFIER ${id} constant)
+    string(APPEND constants "${constant},\n")
+    string(APPEND ids "\"${id}\",\n")
+  endforeach()
+  file(CONFIGURE OUTPUT embedded/cause_constants.inc @ONLY CONTENT "@constants@")
+  file(CONFIGURE OUTPUT embedded/cause_ids.inc @ONLY CONTENT "@ids@")
 endfunction()
 
 # Lists each FOLDER/NAME.toml, with its text, for src/knowledge/data_files.cpp.
@@ -31,4 +50,5 @@ function(doctor_embed_data root)
     string(APPEND rows "{\"${folder}\", \"${name}\", ${literal}},\n")
   endforeach()
   file(CONFIGURE OUTPUT embedded/data_files.inc @ONLY CONTENT "@rows@")
+  doctor_list_causes(${root}/causes)
 endfunction()

@@ -27,7 +27,7 @@ int fix_order(std::string_view cause);
 /// Adds a site's file causes/ID.toml, before any other call here. Throws InputError, which names
 /// the file and the line.
 void add_site_cause(const std::string& path, std::string_view text);
-/// Puts the site's own fixes for each finding's cause first. Call it once for a report.
+/// Puts the site's own fixes for each finding's cause first, each only once.
 void put_site_fixes_first(std::vector<Finding>& findings);
 
 }  // namespace doctor::knowledge

@@ -1,20 +1,20 @@
 #include "knowledge/data_files.hpp"
 
-#include <initializer_list>
+#include <iterator>
 
 #include "util/lists.hpp"
 
 namespace doctor::knowledge {
 namespace {
 
-constexpr std::initializer_list<DataFile> all_data_files{
+constexpr DataFile all_data_files[] = {
 #include "data_files.inc"
 };
 
 }  // namespace
 
 std::vector<DataFile> data_files(std::string_view folder) {
-  std::vector<DataFile> files(all_data_files);
+  std::vector<DataFile> files(std::begin(all_data_files), std::end(all_data_files));
   std::erase_if(files, [&](const DataFile& file) { return file.folder != folder; });
   return files;
 }

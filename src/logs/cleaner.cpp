@@ -19,14 +19,17 @@ std::size_t sequence_length(std::string_view text) {
   std::size_t end = 2;
   if (text[1] == '[') {
     while (end < limit && text[end] >= ' ' && text[end] < '@') ++end;
-    return end < limit && text[end] >= '@' ? end + 1 : end;
+    if (end < limit && text[end] >= '@') ++end;
+    return end;
   }
   if (text[1] == ']') {
     while (end < limit && text[end] != '\a' && text[end] != escape_key && text[end] != '\n') ++end;
-    return end < limit && text[end] == '\a' ? end + 1 : end;
+    if (end < limit && text[end] == '\a') ++end;
+    return end;
   }
   if (text[1] == '(') return std::min<std::size_t>(3, limit);
-  return text[1] == '\\' ? 2 : 1;
+  if (text[1] == '\\') return 2;
+  return 1;
 }
 
 void append_without_colour(std::string_view text, std::string& out) {
@@ -51,14 +54,17 @@ void append_unescaped(std::string_view text, std::string& out) {
     out += text.substr(0, at);
     const char kind = text[at + 1];
     text.remove_prefix(at + 2);
-    const auto code =
-        kind == 'u' && text.size() >= 4 ? leading_int(text.substr(0, 4), 16) : std::nullopt;
-    if (code && *code >= 0) {
-      append_utf8(out,
-                  *code >= 0xd800 && *code < 0xe000 ? U'\xfffd' : static_cast<char32_t>(*code));
+    int code = -1;
+    if (kind == 'u' && text.size() >= 4) code = leading_int(text.substr(0, 4), 16).value_or(-1);
+    if (code >= 0) {
+      const bool is_half_a_pair = code >= 0xd800 && code < 0xe000;
+      if (is_half_a_pair) code = 0xfffd;
+      append_utf8(out, static_cast<char32_t>(code));
       text.remove_prefix(4);
-    } else if (kind == 'n' || kind == 'r' || kind == 't') {
-      out += kind == 'n' ? '\n' : ' ';
+    } else if (kind == 'n') {
+      out += '\n';
+    } else if (kind == 'r' || kind == 't') {
+      out += ' ';
     } else {
       out += kind;
     }
@@ -71,8 +77,9 @@ std::string_view docker_record_text(std::string_view line) {
   for (const std::string_view opening : {R"({"log":")", R"({"log": ")"}) {
     if (!line.starts_with(opening)) continue;
     const auto end = line.rfind(R"(\n")");
-    if (end != std::string_view::npos && end >= opening.size())
+    if (end != std::string_view::npos && end >= opening.size()) {
       return line.substr(opening.size(), end + 2 - opening.size());
+    }
   }
   return line;
 }
@@ -97,16 +104,17 @@ void Cleaner::clean_lines(std::string_view text, std::string& out) {
     return;
   }
   while (!text.empty()) {
-    const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+    std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
     text.remove_prefix(line.size());
     const bool whole = line.back() == '\n';
-    if (!mid_line_)
-      line_is_json_ = (!whole || line.find('\\') != std::string_view::npos) && is_quoted_data(line);
+    if (!mid_line_) line_is_json_ = (!whole || contains(line, "\\")) && is_quoted_data(line);
     if (line_is_json_) {
+      if (whole && !mid_line_) line = docker_record_text(line);
       unescaped_.clear();
-      append_unescaped(whole && !mid_line_ ? docker_record_text(line) : line, unescaped_);
+      append_unescaped(line, unescaped_);
+      line = unescaped_;
     }
-    append_without_colour(line_is_json_ ? unescaped_ : line, out);
+    append_without_colour(line, out);
     mid_line_ = !whole;
   }
 }
@@ -122,7 +130,8 @@ void Cleaner::clean(std::string_view text, bool last, std::string& out) {
   }
   held_ += text;
   if (!last && held_.size() <= longest_held_line) return;
-  const std::size_t cut = last ? held_.size() : safe_cut(held_);
+  std::size_t cut = held_.size();
+  if (!last) cut = safe_cut(held_);
   clean_lines(std::string_view(held_).substr(0, cut), out);
   held_.erase(0, cut);
 }

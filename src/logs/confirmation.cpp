@@ -1,25 +1,24 @@
 #include "logs/confirmation.hpp"
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
-#include "logs/cause_tests.hpp"
+#include "knowledge/causes/store.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 
 namespace doctor::logs {
 namespace {
 
-const CauseTest* decider_for(const Finding& finding) {
-  return cause_test_of(*enum_named<Cause>(finding.cause));
-}
+using namespace knowledge::causes;
 
-Strings checks_that_decide(const Finding& finding) {
-  const CauseTest* cause_test = decider_for(finding);
-  return cause_test == nullptr ? Strings{} : split(cause_test->checks, ' ');
+CauseTest test_for(const Finding& finding) {
+  return cause_file(finding.cause)->test.value_or(CauseTest{});
 }
 
 bool is_ruled_out(const Finding& candidate, const Report& machine) {
-  const Strings ids = checks_that_decide(candidate);
+  const Strings ids = test_for(candidate).checks;
   return !ids.empty() && std::ranges::all_of(ids, [&](const std::string& id) {
     return std::ranges::any_of(machine.checks, [&](const CheckResult& check) {
       return check.id == id && check.status == CheckStatus::pass;
@@ -30,10 +29,14 @@ bool is_ruled_out(const Finding& candidate, const Report& machine) {
 /// That some library, module or header is missing here does not confirm that the log's one is.
 bool about_the_same(const Finding& candidate, const Finding& live) {
   if (candidate.cause != live.cause) return false;
-  const bool one_of_many = live.is(Cause::library_not_found) ||
-                           live.is(Cause::python_module_missing) ||
-                           live.is(Cause::toolkit_incomplete);
-  if (!one_of_many || candidate.subjects.empty()) return true;
+  if (candidate.subjects.empty()) return true;
+  for (const Subject& subject : live.subjects) {
+    // A fault of one GPU here does not confirm another's, and must not take its place.
+    const bool both_gpus =
+        subject.kind == SubjectKind::gpu && candidate.subjects.front().kind == subject.kind;
+    if (both_gpus) return has(live.subjects, candidate.subjects.front());
+  }
+  if (!test_for(candidate).same_subject) return true;
   const std::string words = live.summary + join(live.evidence, " ");
   return std::ranges::any_of(candidate.subjects, [&](const Subject& subject) {
     return contains(words, subject.id) || has(live.subjects, subject);
@@ -67,12 +70,13 @@ std::string weigh(Candidates& candidates, const Report& machine, Keywords& check
   Strings ruled_out;
   for (const Finding& candidate : candidates) {
     if (!is_ruled_out(candidate, machine)) continue;
-    for (const std::string& id : checks_that_decide(candidate)) checks_used.emplace_back(id);
+    for (const std::string& id : test_for(candidate).checks) checks_used.emplace_back(id);
     ruled_out.push_back(candidate.cause);
   }
-  if (ruled_out.empty())
+  if (ruled_out.empty()) {
     return formatted("This machine's checks neither confirm nor rule out {}.",
                      candidates.front().cause);
+  }
   if (ruled_out.size() == candidates.size()) {
     return formatted(
         "Ruled out here and now: {}. So the log comes from another machine, shell or time; run "
@@ -87,19 +91,38 @@ std::string weigh(Candidates& candidates, const Report& machine, Keywords& check
       join(ruled_out, ", "));
 }
 
+/// One fault of the machine may confirm several failures. It is then one finding, with all their
+/// lines.
+void add_failure(std::vector<Candidates>& failures, Candidates candidates) {
+  const Finding& finding = candidates.front();
+  for (Candidates& earlier : failures) {
+    if (!earlier.front().same_fault(finding) || earlier.front().summary != finding.summary)
+      continue;
+    for (const std::string& line : finding.evidence) earlier.front().because(line);
+    return;
+  }
+  failures.push_back(std::move(candidates));
+}
+
 }  // namespace
 
 bool machine_can_decide(const Explanation& explanation) {
-  return std::ranges::any_of(explanation.failures, [](const Candidates& candidates) {
-    return std::ranges::any_of(
-        candidates, [](const Finding& finding) { return decider_for(finding) != nullptr; });
-  });
+  for (const Candidates& candidates : explanation.failures) {
+    for (const Finding& finding : candidates) {
+      if (cause_file(finding.cause)->test) return true;
+    }
+  }
+  return false;
 }
 
 Report report_against(Explanation explanation, const Report& machine) {
   Keywords checks_used;
-  for (Candidates& candidates : explanation.failures)
+  std::vector<Candidates> failures;
+  for (Candidates& candidates : explanation.failures) {
     add_once(explanation.remarks, weigh(candidates, machine, checks_used));
+    add_failure(failures, std::move(candidates));
+  }
+  explanation.failures = std::move(failures);
   explanation.machine_examined = true;
   Report report = report_of(explanation);
   for (const CheckResult& check : machine.checks) {

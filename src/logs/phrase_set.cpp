@@ -2,28 +2,31 @@
 
 #include <algorithm>
 #include <bit>
-#include <stdexcept>
+#include <utility>
 
 #include "util/lists.hpp"
 #include "util/text.hpp"
 
 namespace doctor::logs {
 
-PhraseSet::PhraseSet(const std::vector<std::string_view>& phrases) : table_(1), phrases_at_(1) {
+PhraseSet::PhraseSet(const std::vector<std::string_view>& phrases, std::size_t first)
+    : table_(1), phrases_at_(1) {
   for (std::size_t byte = 0; byte < 128; ++byte) {
     const char c = to_lower(static_cast<char>(byte));
     if (is_digit(c)) column_of_[byte] = static_cast<std::uint8_t>(1 + (c - '0') % 5);
     if (is_letter(c)) column_of_[byte] = static_cast<std::uint8_t>(6 + c - 'a');
   }
   table_.reserve(ends_phrase);
-  for (std::size_t index = 0; index < phrases.size(); ++index) {
+  for (std::size_t index = first; index < phrases.size(); ++index) {
+    if (table_.size() + phrases[index].size() >= ends_phrase) {
+      more_ = std::make_unique<PhraseSet>(phrases, index);
+      break;
+    }
     State state = 0;
     for (const char c : phrases[index]) {
       const std::size_t column = column_of_[static_cast<unsigned char>(c)];
       if (column == 0) continue;
       if (table_[state].next[column] == 0) {
-        if (table_.size() == ends_phrase)
-          throw std::length_error("too many phrases for 16-bit states");
         table_[state].next[column] = static_cast<std::uint16_t>(table_.size());
         table_.emplace_back();
         phrases_at_.emplace_back();
@@ -44,7 +47,8 @@ void PhraseSet::link_states() {
     auto& targets = table_[state].next;
     targets[0] = static_cast<std::uint16_t>(state);
     for (std::size_t column = 1; column < targets.size(); ++column) {
-      const std::uint16_t inherited = state == 0 ? std::uint16_t{0} : table_[suffix].next[column];
+      std::uint16_t inherited = 0;
+      if (state != 0) inherited = table_[suffix].next[column];
       std::uint16_t& target = targets[column];
       if (target == 0) {
         target = inherited;
@@ -79,6 +83,7 @@ void PhraseSet::mark_ends_in_tile(const char* before_tile, std::uint64_t* marks)
 
 std::vector<std::size_t> PhraseSet::ends_in(std::string_view text, std::size_t from,
                                             std::size_t to) const {
+  const std::size_t start_of_search = from;
   std::vector<std::size_t> ends;
   // The last tile is moved back to end at `to`.
   while (from >= reach && from < to && to >= reach + tile_length && to - from > lane_length) {
@@ -99,6 +104,10 @@ std::vector<std::size_t> PhraseSet::ends_in(std::string_view text, std::size_t f
     if (state >= ends_phrase && at >= from) ends.push_back(at);
     state &= ~ends_phrase;
   }
+  if (more_) {
+    append(ends, more_->ends_in(text, start_of_search, to));
+    std::ranges::sort(ends);
+  }
   return ends;
 }
 
@@ -111,6 +120,7 @@ std::vector<std::size_t> PhraseSet::found_in(std::string_view text) const {
     state &= ~ends_phrase;
     append(found, phrases_at_[state]);
   }
+  if (more_) append(found, more_->found_in(text));
   std::sort(found.begin(), found.end());
   found.erase(std::unique(found.begin(), found.end()), found.end());
   return found;

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -13,11 +14,8 @@ namespace doctor::logs {
 /// Digits that differ by five are not told apart, so a caller that cares looks again.
 class PhraseSet {
  public:
-  /// How far before `from` a phrase may begin, for ends_in.
-  static constexpr std::size_t reach = 256;
-
-  /// Throws std::length_error past some 32,000 characters.
-  explicit PhraseSet(const std::vector<std::string_view>& phrases);
+  /// Takes the phrases from the index `first` on.
+  explicit PhraseSet(const std::vector<std::string_view>& phrases, std::size_t first = 0);
 
   /// The offset of the last character of each phrase that ends in [from, to), in order.
   std::vector<std::size_t> ends_in(std::string_view text, std::size_t from, std::size_t to) const;
@@ -35,8 +33,10 @@ class PhraseSet {
 
   static constexpr State ends_phrase = 1U << 15;
   static constexpr std::size_t lanes = 8;
-  static constexpr std::size_t lane_length =
-      4032;  ///< No power of two, or the lanes would share cache sets.
+  /// How far before its end a phrase may begin.
+  static constexpr std::size_t reach = 256;
+  /// No power of two, or the lanes would share cache sets.
+  static constexpr std::size_t lane_length = 4032;
   static constexpr std::size_t tile_length = lanes * lane_length;
 
   void link_states();
@@ -48,6 +48,8 @@ class PhraseSet {
   std::array<std::uint8_t, 256> column_of_{};
   std::vector<Row> table_;
   std::vector<std::vector<std::size_t>> phrases_at_;
+  /// The phrases for which 16-bit states have no room, past some 32,000 letters.
+  std::unique_ptr<PhraseSet> more_;
 };
 
 }  // namespace doctor::logs

@@ -4,20 +4,20 @@
 #include <functional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "logs/cleaner.hpp"
+#include "logs/lines.hpp"
 #include "logs/phrase_set.hpp"
+#include "logs/repeats.hpp"
 
 namespace doctor::logs {
 
 /// A line that holds one of the phrases. The views last for the call that hands it over.
 struct Passage {
   std::uint64_t line_number = 0;
-  std::string_view line;
-  std::string_view
-      paragraph;  ///< The line with what may be its wrapped parts; empty where it has none.
+  WrappedLine line;
   std::string_view surroundings;
+  knowledge::causes::Place place;  ///< Of the line in its surroundings.
 };
 
 /// Reads a log of any size in constant memory, and hands over the passages that hold a phrase, in
@@ -29,23 +29,17 @@ class Scanner {
   void feed(std::string_view bytes);
   void finish();
   bool saw_text() const { return saw_text_; }
+  std::uint64_t skipped_repeats() const { return repeats_.skipped(); }
 
  private:
-  struct Repeats {
-    std::uint32_t shape = 0;
-    std::uint32_t count = 0;
-  };
-
   void scan(std::string_view bytes, bool last);
-  bool seen_often(std::uint64_t hash);
   void hand_over(std::size_t at);
   void count_lines_to(std::size_t at);
 
   const PhraseSet& phrases_;
   std::function<void(const Passage&)> take_;
   Cleaner cleaner_;
-  std::vector<Repeats> repeats_;
-  std::uint64_t readings_ = 0;
+  Repeats repeats_;
   bool saw_text_ = false;
 
   std::string window_;  ///< The offsets below point into it.

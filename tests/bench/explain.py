@@ -1,4 +1,7 @@
-"""Times `cuda-doctor explain` on large logs against `grep -F`. Usage: explain.py DOCTOR [MEGABYTES]"""
+"""Times `cuda-doctor explain` on large logs against `grep -F`, and its start on one line.
+
+Usage: explain.py DOCTOR [MEGABYTES]
+"""
 
 import json
 import os
@@ -16,14 +19,20 @@ BLOCK_LINES = 40_000
 
 def training_line(rng):
     """Progress, with one line in a hundred that the scanner has to look at."""
-    start = f"2026-03-01 10:{rng.randrange(60):02}:{rng.uniform(0, 60):06.3f} [rank{rng.randrange(8)}] "
+    minute, second = rng.randrange(60), rng.uniform(0, 60)
+    start = f"2026-03-01 10:{minute:02}:{second:06.3f} [rank{rng.randrange(8)}] "
     if rng.random() < 0.01:
-        return f"{start}WARNING loader: shard-{rng.randrange(10**5):05}.tar not found in the cache, fetching it\n"
+        shard = f"shard-{rng.randrange(10**5):05}.tar"
+        return f"{start}WARNING loader: {shard} not found in the cache, fetching it\n"
     return start + rng.choice([
-        f"INFO trainer: epoch {rng.randrange(90)} step {rng.randrange(10**6)} loss={rng.random():.5f} device=cuda:0\n",
-        f"INFO memory: allocated {rng.uniform(1, 79):.2f} GiB, reserved {rng.uniform(1, 79):.2f} GiB on the GPU\n",
-        f"NCCL INFO Channel {rng.randrange(32):02}/0 : 1[1] -> 2[2] via P2P/CUMEM comm {rng.getrandbits(48):#x}\n",
-        f"DEBUG checkpoint: wrote /data/runs/{rng.getrandbits(32):x}/model.safetensors in {rng.randrange(900)} ms\n",
+        f"INFO trainer: epoch {rng.randrange(90)} step {rng.randrange(10**6)} "
+        f"loss={rng.random():.5f} device=cuda:0\n",
+        f"INFO memory: allocated {rng.uniform(1, 79):.2f} GiB, "
+        f"reserved {rng.uniform(1, 79):.2f} GiB on the GPU\n",
+        f"NCCL INFO Channel {rng.randrange(32):02}/0 : 1[1] -> 2[2] via P2P/CUMEM "
+        f"comm {rng.getrandbits(48):#x}\n",
+        f"DEBUG checkpoint: wrote /data/runs/{rng.getrandbits(32):x}/model.safetensors "
+        f"in {rng.randrange(900)} ms\n",
     ])
 
 
@@ -43,15 +52,23 @@ def write_log(path, size, line, one_line):
         log.write(b"." * 1000 + ERROR)
 
 
+def peak_kilobytes(pid):
+    """From /proc, as a child's rusage starts from its parent's peak."""
+    with open(f"/proc/{pid}/status") as status:
+        for line in status:
+            if line.startswith("VmHWM"):
+                return int(line.split()[1])
+    return 0
+
+
 def run(command):
-    """Seconds, output and peak megabytes. /proc is polled, as a child's rusage starts from its parent's peak."""
+    """Seconds, output and peak megabytes."""
     with tempfile.TemporaryFile() as output:
         start = time.perf_counter()
         process = subprocess.Popen(command, stdout=output, env={**os.environ, "LC_ALL": "C"})
         peak = 0
         while os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is None:
-            with open(f"/proc/{process.pid}/status") as status:
-                peak = max([peak] + [int(line.split()[1]) for line in status if line.startswith("VmHWM")])
+            peak = max(peak, peak_kilobytes(process.pid))
             time.sleep(0.002)
         seconds = time.perf_counter() - start
         process.wait()
@@ -70,10 +87,25 @@ def measure(doctor, name, path, against_grep):
     ours, grep = statistics.median(our_seconds), statistics.median(grep_seconds)
     rate = os.path.getsize(path) / 1e6 / ours
     holds = found and rate >= 200 and peak < 64 and (ours <= 5 * grep or not against_grep)
-    verdict = "holds" if holds else "MISSED" if found else "WRONG CAUSE"
-    figures = f"{ours:6.2f} s {rate:6.0f} MB/s {peak:5.1f} MB   grep -F {grep:6.2f} s {ours / grep:5.2f}x"
+    verdict = "holds"
+    if not found:
+        verdict = "WRONG CAUSE"
+    elif not holds:
+        verdict = "MISSED"
+    figures = f"{ours:6.2f} s {rate:6.0f} MB/s {peak:5.1f} MB"
+    figures += f"   grep -F {grep:6.2f} s {ours / grep:5.2f}x"
     print(f"{name:<24} {figures}  {verdict}")
     return holds
+
+
+def measure_start(doctor):
+    """On one line, nearly all the time goes to reading the rules."""
+    seconds = []
+    for _ in range(21):
+        start = time.perf_counter()
+        subprocess.run([doctor, "explain", "--offline", "-"], input=ERROR, capture_output=True)
+        seconds.append(time.perf_counter() - start)
+    print(f"{'a log of one line':<24} {statistics.median(seconds) * 1000:6.1f} ms")
 
 
 def main(doctor, megabytes="1000"):
@@ -84,7 +116,9 @@ def main(doctor, megabytes="1000"):
     with tempfile.TemporaryDirectory() as folder:
         for name, line, one_line in shapes:
             write_log(f"{folder}/log", int(megabytes) * 10**6, line, one_line)
-            results.append(measure(doctor, name, f"{folder}/log", against_grep=line is training_line))
+            against_grep = line is training_line
+            results.append(measure(doctor, name, f"{folder}/log", against_grep))
+    measure_start(doctor)
     return all(results)
 
 

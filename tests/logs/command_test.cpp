@@ -22,8 +22,7 @@ TEST_CASE("explain takes a code, a name, an Xid or a message as its argument") {
 TEST_CASE("explain says when CUDA ended on macOS, and offers a Mac no CUDA build") {
   const Report current =
       run_doctor({"explain", "--offline", "--json"}, {},
-                 "File "
-                 "\"/opt/homebrew/lib/python3.12/site-packages/torch/cuda/"
+                 "File \"/opt/homebrew/lib/python3.12/site-packages/torch/cuda/"
                  "__init__.py\"\nAssertionError: Torch not compiled with CUDA enabled\n")
           .report();
   CHECK(faults(current) == "no-gpu");

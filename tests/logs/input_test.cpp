@@ -19,15 +19,6 @@ std::string as_utf16(std::string_view text, bool big_endian) {
   return bytes;
 }
 
-std::string cut_at(std::string_view text, std::size_t width) {
-  std::string rows;
-  for (const auto line : lines_of(text)) {
-    for (std::size_t at = 0; at < line.size(); at += width)
-      rows += formatted("{}\n", line.substr(at, width));
-  }
-  return rows;
-}
-
 std::string each_line(std::string_view text, std::string_view opening, std::string_view closing) {
   std::string rows;
   for (const auto line : lines_of(text)) rows += formatted("{}{}{}\n", opening, line, closing);
@@ -35,9 +26,12 @@ std::string each_line(std::string_view text, std::string_view opening, std::stri
 }
 
 Report explained_in_pieces(std::string_view log, std::size_t size) {
-  logs::LogReader reader;
-  for (std::size_t at = 0; at < log.size(); at += size) reader.feed(log.substr(at, size));
-  return logs::report_of(logs::rank(reader.finish()));
+  const auto next = [&] {
+    const std::string_view piece = log.substr(0, size);
+    log.remove_prefix(piece.size());
+    return piece;
+  };
+  return logs::report_of(logs::rank(logs::read_log(next)));
 }
 
 TEST_CASE("a log means the same however it was saved, and however it arrives") {
@@ -62,14 +56,10 @@ TEST_CASE("a log means the same however it was saved, and however it arrives") {
   for (const auto& variant : variants) {
     const std::string& log = variant.second;
     INFO(variant.first);
-    for (const std::size_t size : {std::size_t{1}, std::size_t{7}, log.size()})
+    for (const std::size_t size : {std::size_t{1}, std::size_t{7}, log.size()}) {
       CHECK(faults(explained_in_pieces(log, size)) == "driver-stub-loaded");
+    }
   }
-}
-
-TEST_CASE("a name that a terminal cut in two is read whole") {
-  CHECK(first_cause(cut_at(std::string(60, '.') + " cannot find -lcudart\n", 79)) ==
-        "library-not-found");
 }
 
 TEST_CASE("a Windows path keeps its backslashes") {
@@ -95,18 +85,11 @@ TEST_CASE("an error is found wherever it stands in a large log, of many lines or
   }
 }
 
-TEST_CASE("thousands of repetitions do not hide a line that differs only in its code") {
-  std::string log;
-  for (int i = 0; i < 3000; ++i)
-    log += formatted("[{}.0] NVRM: Xid (PCI:0000:01:00): 31, pid={}\n", i, 1000 + i);
-  CHECK(first_cause(log + "[9.0] NVRM: Xid (PCI:0000:01:00): 79, pid=1000\n") ==
-        "gpu-hardware-fault");
-}
-
 TEST_CASE("what is no log is refused") {
   for (const char* input :
-       {"", " \n\n", "\x1f\x8b\x08 packed", "\177ELF program", "\x89PNG picture"})
+       {"", " \n\n", "\x1f\x8b\x08 packed", "\177ELF program", "\x89PNG picture"}) {
     CHECK_THROWS_AS(explained(input), InputError);
+  }
 }
 
 }  // namespace

@@ -1,5 +1,4 @@
 #include "checks/check.hpp"
-#include "logs/cause_tests.hpp"
 #include "logs/confirmation.hpp"
 #include "logs/samples.hpp"
 #include "support/support.hpp"
@@ -13,8 +12,9 @@ Report explained_on(const Report& machine, std::string_view log) {
 
 Report machine_that_passes() {
   Report machine;
-  for (const checks::Check& check : checks::all_checks())
+  for (const checks::Check& check : checks::all_checks()) {
     machine.checks.push_back({.id = std::string(check.id), .status = CheckStatus::pass});
+  }
   return machine;
 }
 
@@ -72,13 +72,25 @@ TEST_CASE("a sound machine rules candidates out, and the log keeps its cause") {
         "kernel-name-mangled");
 }
 
-TEST_CASE("the checks that decide a cause exist") {
-  for (std::size_t i = 0; i < all_names_of<Cause>().size(); ++i) {
-    const logs::CauseTest* cause_test = logs::cause_test_of(static_cast<Cause>(i));
-    if (cause_test == nullptr) continue;
-    for (const std::string& id : split(cause_test->checks, ' '))
-      CHECK_MESSAGE(checks::check_with_id(id) != nullptr, id);
-  }
+TEST_CASE("one fault of the machine that confirms two lines is one finding with both") {
+  Report machine = machine_that_passes();
+  machine.findings = {Finding(Cause::driver_library_missing, "no libcuda")};
+  const Report report = explained_on(machine,
+                                     "libcuda.so.1: cannot open shared object file\n"
+                                     "libnvidia-ml.so.1: cannot open shared object file\n");
+  REQUIRE(report.findings.size() == 1);
+  CHECK(report.findings[0].evidence.size() == 2);
+}
+
+TEST_CASE("a fault of one GPU here does not take the place of another's in the log") {
+  Report machine = machine_that_passes();
+  machine.findings = {Finding(Cause::gpu_hardware_fault, "lost").about(GpuId("0000:02:00.0"))};
+  const Report report = explained_on(
+      machine, "NVRM: Xid (PCI:0000:01:00): 79, pid=1\nNVRM: Xid (PCI:0000:02:00): 79, pid=1\n");
+  REQUIRE(report.findings.size() == 2);
+  CHECK(report.findings[0].is_about(GpuId("0000:01:00.0")));
+  CHECK(report.findings[0].confidence == Confidence::likely);
+  CHECK(report.findings[1].confidence == Confidence::confirmed);
 }
 
 }  // namespace

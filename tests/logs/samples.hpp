@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -8,24 +7,29 @@
 
 namespace doctor::testing {
 
-/// Composed around programs' messages, and model-labelled.
-struct SampleLog {
-  std::string_view cause;  ///< "none" where the installation is not at fault.
-  std::string_view text;
-};
-
-std::span<const SampleLog> driver_logs();
-std::span<const SampleLog> toolkit_logs();
-std::span<const SampleLog> program_logs();
-std::span<const SampleLog> harmless_logs();
-
 inline Report explained(std::string_view log) {
   return logs::report_of(logs::rank(logs::match_groups_in(log)));
 }
 
 inline std::string first_cause(std::string_view log) {
   const Report report = explained(log);
-  return report.findings.empty() ? "none" : report.findings.front().cause;
+  if (report.findings.empty()) return "none";
+  return report.findings.front().cause;
+}
+
+/// As a terminal of that width shows it.
+inline std::string cut_at(std::string_view text, std::size_t width) {
+  std::string rows;
+  for (const auto line : lines_of(text)) {
+    for (std::size_t at = 0; at < line.size(); at += width) {
+      rows.append(line.substr(at, width)).append("\n");
+    }
+  }
+  return rows;
+}
+
+inline std::string remarks_of(const Report& report) {
+  return join(report.remarks.value_or(Strings{}), "\n");
 }
 
 }  // namespace doctor::testing

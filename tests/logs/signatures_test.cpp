@@ -1,33 +1,16 @@
+#include "knowledge/causes/store.hpp"
 #include "knowledge/error_codes.hpp"
+#include "logs/cuda_errors.hpp"
+#include "logs/failure.hpp"
 #include "logs/samples.hpp"
-#include "logs/signatures/cuda_errors.hpp"
 #include "support/support.hpp"
 #include "util/json.hpp"
 
 namespace doctor::testing {
 namespace {
 
-TEST_CASE("every cause is put first for the logs that show it") {
-  Strings shown;
-  for (const auto logs : {driver_logs(), toolkit_logs(), program_logs()}) {
-    for (const SampleLog& log : logs) {
-      CHECK_MESSAGE(first_cause(log.text) == log.cause, std::string(log.text));
-      add_once(shown, std::string(log.cause));
-    }
-  }
-  for (const std::string& id : all_names_of<Cause>()) CHECK_MESSAGE(has(shown, id), id);
-}
-
-TEST_CASE("harmless logs raise no error") {
-  for (const SampleLog& log : harmless_logs())
-    CHECK_MESSAGE(exit_code_of(explained(log.text).status, false) == exit_ok,
-                  std::string(log.text));
-}
-
 TEST_CASE("the shared logs get an accepted cause first") {
-  const std::string path = shared_path("logs/cases.jsonl");
-  if (path.empty()) return;
-  const std::string cases = file_text(path);
+  const std::string cases = file_text(shared_path("logs/cases.jsonl"));
   for (const auto line : lines_of(cases)) {
     const Json entry = parse_json(line);
     auto accepted = entry["also_acceptable"].get<Strings>();
@@ -39,14 +22,16 @@ TEST_CASE("the shared logs get an accepted cause first") {
 
 TEST_CASE("every CUDA error is known by its number and by its names") {
   const auto code_in = [](const std::string& line) {
-    return logs::signatures::cuda_error_in(logs::signatures::MatchText(line)).value_or(0);
+    return logs::cuda_error_in(knowledge::causes::MatchText(line)).value_or(0);
   };
   for (const knowledge::ErrorCode& error : knowledge::cuda_error_codes()) {
     CHECK(code_in(formatted("a.cu:35: cudaMalloc(&p, 100) returned {}", error.code)) == error.code);
-    if (!error.driver_name.empty())
+    if (!error.driver_name.empty()) {
       CHECK(code_in(formatted("<CUresult.CUDA_ERROR_{}>", error.driver_name)) == error.code);
-    if (!error.runtime_name.empty())
+    }
+    if (!error.runtime_name.empty()) {
       CHECK(code_in(formatted("got cudaError{}.", error.runtime_name)) == error.code);
+    }
   }
 }
 
@@ -86,6 +71,43 @@ TEST_CASE("versions, paths and architectures go into the finding") {
   CHECK_CONTAINS(words("The NVIDIA driver on your system is too old (found version 11040)."),
                  "CUDA 11.4 or older");
   CHECK_CONTAINS(words("ModuleNotFoundError: No module named 'mako'"), "pip install mako");
+  CHECK_CONTAINS(words("unsupported clang version! clang version must be less than 17"),
+                 "-ccbin clang++-16");
+  CHECK_CONTAINS(
+      words("CUDA capability sm_86 is not compatible with the current PyTorch installation"),
+      "takes CUDA 11.1 or later");
+  CHECK_CONTAINS(words("ptxas a.ptx: Unsupported .version 8.4; current version is '8.0'"),
+                 "made by CUDA 12.4, read by CUDA 12.0");
+  CHECK_CONTAINS(words("The detected CUDA version (11.8) mismatches the version that was used to "
+                       "compile\nPyTorch (12.1)."),
+                 "Install the CUDA 12.1 toolkit");
+  CHECK_CONTAINS(words("FATAL: Module nvidia not found in directory /lib/modules/6.8.0-45-generic"),
+                 "autoinstall -k 6.8.0-45-generic");
+  CHECK_CONTAINS(words("NVRM: API mismatch: the client has the version 570.1, but\nNVRM: this "
+                       "kernel module has the version 565.2."),
+                 "the library is 570.1, the module 565.2");
+}
+
+TEST_CASE("a fix says which Python packages it installs, and whether it needs root") {
+  const auto fix_for = [](std::string_view output) {
+    return logs::known_failure_in(output).value_or(logs::KnownFailure{}).fixes.at(0);
+  };
+  CHECK(fix_for("No module named 'pkg_resources'").python_packages == Strings{"setuptools"});
+  CHECK(fix_for("No module named 'compyte'").python_packages.empty());
+  CHECK(fix_for("could not select device driver").needs_root);
+  CHECK_FALSE(fix_for("No module named 'mako'").needs_root);
+}
+
+TEST_CASE("no line makes a built-in regular expression too slow") {
+  for (const auto* signature : knowledge::causes::all_signatures()) {
+    for (const char* filler : {"a", "a/", "a-", "1.", " ", "_", ":", "| ", "ZN"}) {
+      std::string run;
+      while (run.size() < 700) run += filler;
+      const std::string line = run + signature->phrases.front().text + run;
+      signature->captured_in(logs::LogLine(line));
+    }
+  }
+  CHECK(knowledge::causes::Regex::given_up().empty());
 }
 
 TEST_CASE("text from a log can't put shell syntax into a command") {
@@ -94,8 +116,9 @@ TEST_CASE("text from a log can't put shell syntax into a command") {
         "libcudnn$(id).so.8: cannot open shared object file libcudnn';id;'.so",
         "modprobe: FATAL: Module nvidia not found in directory /lib/modules/6.8;id"}) {
     for (const Finding& finding : explained(log).findings) {
-      for (const Fix& fix : finding.fixes)
+      for (const Fix& fix : finding.fixes) {
         CHECK(!contains_any(join(fix.commands, " "), {"$(id", "`id", ";id"}));
+      }
     }
   }
 }

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "knowledge/causes/signature.hpp"
+#include "util/reflect.hpp"
+#include "util/text.hpp"
+
+/// The files causes/ID.toml and tables/log-*.toml. docs/causes.md explains each key.
+namespace doctor::knowledge::causes {
+
+BOOST_DEFINE_ENUM_CLASS(Chapter, driver, toolkit, programs, logs)
+
+/// How to tell whether a cause is the one.
+struct CauseTest {
+  Strings checks;    ///< Where all of these pass, the machine does not have the fault.
+  std::string sign;  ///< Completes "It is this if ...".
+  bool same_subject = false;
+};
+
+/// Where a line fits several causes, such words around it put this one first.
+struct ContextHint {
+  Phrases nearby;
+  Phrases unless_nearby;
+  int strength = 0;
+  Strings must_match;
+};
+
+/// The place of a cause that does not state its own: after those that do.
+inline constexpr int late_place = 900;
+
+struct CauseFile {
+  std::string id;
+  std::string title;
+  Chapter chapter = Chapter::logs;
+  int page_order = late_place;
+  int fix_order = late_place;
+  std::string explanation;
+  bool stops_driver = false;
+  bool no_fix_on_macos = false;
+  Strings explains;
+  Strings examples;
+  std::optional<CauseTest> test;
+  std::optional<ContextHint> hint;
+  std::vector<FixTemplate> fix;
+  std::vector<Signature> signature;
+};
+
+struct ErrorMessage {
+  int code = 0;
+  Phrases phrases;
+};
+
+struct RetiredNumber {
+  int then = 0;
+  int now = 0;
+};
+
+/// The words by which a line's CUDA error is found.
+struct CudaErrorWords {
+  Phrases reports_failure;
+  Phrases other_numbers;
+  Phrases starting;
+  Phrases making_context;
+  std::vector<ErrorMessage> messages;
+  std::vector<ErrorMessage> everyday_messages;
+  std::vector<RetiredNumber> retired_numbers;
+};
+
+struct LibraryError {
+  Phrase library;
+  int code = 0;
+  std::string name;
+};
+
+struct NameKind {
+  std::string kind;
+  Strings names;
+  Strings prefixes;
+};
+
+/// Signatures that belong to no one cause, and what their readers look up.
+struct LogTable {
+  Strings harmless_examples;
+  std::vector<Signature> signature;
+  CudaErrorWords cuda_errors;
+  std::vector<LibraryError> library_errors;
+  std::vector<NameKind> library_kind;
+  std::vector<NameKind> symbol_kind;
+};
+
+/// The id is the file's name. These throw InputError, which names the file and the line.
+CauseFile read_cause_file(const std::string& path, std::string_view text, bool from_site);
+LogTable read_log_table(const std::string& path, std::string_view text);
+
+}  // namespace doctor::knowledge::causes

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "knowledge/causes/signature.hpp"
+#include "logs/phrase_set.hpp"
+#include "model/finding.hpp"
+#include "util/text.hpp"
+
+namespace doctor::logs {
+
+using knowledge::causes::LogLine;
+using knowledge::causes::Weight;
+
+/// What one line means.
+struct Match {
+  Strings causes;  ///< The likeliest first.
+  Weight weight = Weight::noise;
+  Severity severity = Severity::error;
+  std::string summary;
+  std::vector<Subject> subjects;
+  std::vector<Fix>
+      fixes;  ///< For the first cause, where the line allows better than its general ones.
+  bool from_site = false;
+  bool shows_macos = false;
+
+  knowledge::causes::Place place;  ///< Of the phrase in the line.
+  const knowledge::causes::Signature* signature = nullptr;
+  const knowledge::causes::Rule* rule = nullptr;  ///< The signature, or its variant that held.
+
+  /// A site's own signature comes first, and then the weightier one.
+  bool outranks(const Match& other) const;
+};
+
+/// The phrases of every signature.
+const PhraseSet& signature_phrases();
+
+/// Every meaning that a signature gives the line. The first is the one that holds.
+std::vector<Match> matches_in(const LogLine& log);
+
+}  // namespace doctor::logs

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "logs/groups.hpp"
+#include "logs/scanner.hpp"
+
+namespace doctor::logs {
+
+/// Adds what the line means. The line is always read as it stands. That it was wrapped is a guess,
+/// which can only add a meaning or complete one.
+void read_passage(const Passage& passage, MatchGroups& groups);
+
+}  // namespace doctor::logs
