@@ -11,9 +11,12 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 
 WINDOWS_ONLY = ("src/os/windows/", "tests/windows/", "tests/fakes/windows/")
+# A header of ours is worth precompiling where so many files start from it.
+MANY = 4
 
 
 def options_of(build: str) -> list[str]:
@@ -26,7 +29,8 @@ def options_of(build: str) -> list[str]:
 
 def library_headers(files: list[Path]) -> set[str]:
     """Those that our headers include, without the system's. Parsing them is most of the work."""
-    text = "".join(file.read_text() for file in files if file.suffix == ".hpp")
+    headers = {header for file in files for header in own_headers(file)}
+    text = "".join(header.read_text() for header in headers)
     names = re.findall(r"^#include <(.*)>", text, re.MULTILINE)
     return {name for name in names if not re.fullmatch(r"(sys/)?\w+\.h", name)}
 
@@ -40,21 +44,59 @@ def comes_first_in_own_source(file: Path) -> bool:
     return first is not None and first[0].endswith(f'{file.parent.name}/{file.name}"')
 
 
+@cache
+def own_headers(file: Path) -> frozenset[Path]:
+    """All of ours that the file includes, directly or not."""
+    found: set[Path] = set()
+    for name in re.findall(r'^#include "(.*)"', file.read_text(), re.MULTILINE):
+        for header in (Path(folder, name) for folder in ("src", "tests", ".")):
+            if header.exists():
+                found |= {header} | own_headers(header)
+    return frozenset(found)
+
+
+def starting_points(files: list[Path]) -> dict[Path, Path]:
+    """For each file, the largest header that it includes and many others start from.
+
+    To precompile that header hides nothing, since the file includes it anyway.
+    """
+    starts: dict[Path, Path] = {}
+    headers = {header for file in files for header in own_headers(file)}
+    for header in sorted(headers, key=lambda each: (-len(own_headers(each)), each)):
+        users = [file for file in files if file not in starts and header in own_headers(file)]
+        if len(users) >= MANY:
+            starts |= dict.fromkeys(users, header)
+    return starts
+
+
 def failures(compiler: list[str], files: list[Path]) -> int:
-    with tempfile.TemporaryDirectory() as folder:
-        header = Path(folder, "libraries.hpp")
-        names = sorted(library_headers(files))
-        header.write_text("".join(f"#include <{name}>\n" for name in names))
-        precompiled = f"{header}.pch"
-        make = ["-fpch-instantiate-templates", str(header), "-o", precompiled]
-        subprocess.run([*compiler, *make], check=True)
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
+
+        def succeeds(*options: str | Path) -> bool:
+            return subprocess.run([*compiler, "-w", *options], check=False).returncode == 0
+
+        def precompile(name: str, text: str, *options: str | Path) -> list[str | Path]:
+            """Returns the options that use it."""
+            header = Path(folder, name.replace("/", "-"))
+            header.write_text(text)
+            if not succeeds("-fpch-instantiate-templates", *options, header, "-o", f"{header}.pch"):
+                return list(options)
+            return ["-include-pch", f"{header}.pch"]
+
+        includes = "".join(f"#include <{name}>\n" for name in sorted(library_headers(files)))
+        libraries = precompile("libraries.hpp", includes)
+        files = [file for file in files if not comes_first_in_own_source(file)]
+        starts = starting_points(files)
+        precompiled = {
+            header: pool.submit(precompile, str(header), f'#include "{header}"\n', *libraries)
+            for header in set(starts.values())
+        }
 
         def fails(file: Path) -> bool:
-            check = ["-include-pch", precompiled, "-fsyntax-only", "-w", "-DREADER=elf", str(file)]
-            return subprocess.run([*compiler, *check], check=False).returncode != 0
+            start = precompiled[starts[file]].result() if file in starts else libraries
+            return not succeeds(*start, "-fsyntax-only", "-DREADER=elf", file)
 
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
-            return sum(pool.map(fails, [f for f in files if not comes_first_in_own_source(f)]))
+        return sum(pool.map(fails, files))
 
 
 def main(linux_build: str, windows_build: str, *names: str) -> int:
