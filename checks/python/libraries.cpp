@@ -5,9 +5,14 @@
 namespace doctor::checks {
 namespace {
 
+std::string wheel_of_library(std::string_view name) {
+  const auto* library = knowledge::nvidia_library(name);
+  return library != nullptr ? library->wheel : "";
+}
+
 const Distribution* wheel_with(const PythonPackages& packages, std::string_view library,
                                const GpuPackage& package) {
-  const std::string stem = formatted("nvidia-{}", knowledge::wheel_of_library(library));
+  const std::string stem = formatted("nvidia-{}", wheel_of_library(library));
   const Distribution* for_major =
       packages.named(formatted("{}-cu{}", stem, package.cuda.value_or(Version{}).major));
   return for_major != nullptr ? for_major : packages.named(stem);
@@ -15,7 +20,7 @@ const Distribution* wheel_with(const PythonPackages& packages, std::string_view 
 
 Fix get_library(const PythonFacts& facts, const GpuPackage& package, const std::string& library) {
   if (auto fix = get_windows_library(library)) return *fix;
-  const std::string_view wheel = knowledge::wheel_of_library(library);
+  const std::string wheel = wheel_of_library(library);
   if (wheel.empty() || !package.cuda || package.framework == Framework::pycuda) {
     return reinstall(facts, package.distribution);
   }

@@ -1,193 +1,37 @@
 #include "knowledge/attributes.hpp"
 
-#include <string_view>
-
+#include "knowledge/table.hpp"
 #include "util/format.hpp"
-#include "util/lists.hpp"
 
 namespace doctor::knowledge {
 namespace {
 
-// clang-format off
-constexpr std::string_view attribute_names[] = {
-    "MAX_THREADS_PER_BLOCK",
-    "MAX_BLOCK_DIM_X",
-    "MAX_BLOCK_DIM_Y",
-    "MAX_BLOCK_DIM_Z",
-    "MAX_GRID_DIM_X",
-    "MAX_GRID_DIM_Y",
-    "MAX_GRID_DIM_Z",
-    "MAX_SHARED_MEMORY_PER_BLOCK",
-    "TOTAL_CONSTANT_MEMORY",
-    "WARP_SIZE",
-    "MAX_PITCH",
-    "MAX_REGISTERS_PER_BLOCK",
-    "CLOCK_RATE",
-    "TEXTURE_ALIGNMENT",
-    "GPU_OVERLAP",
-    "MULTIPROCESSOR_COUNT",
-    "KERNEL_EXEC_TIMEOUT",
-    "INTEGRATED",
-    "CAN_MAP_HOST_MEMORY",
-    "COMPUTE_MODE",
-    "MAXIMUM_TEXTURE1D_WIDTH",
-    "MAXIMUM_TEXTURE2D_WIDTH",
-    "MAXIMUM_TEXTURE2D_HEIGHT",
-    "MAXIMUM_TEXTURE3D_WIDTH",
-    "MAXIMUM_TEXTURE3D_HEIGHT",
-    "MAXIMUM_TEXTURE3D_DEPTH",
-    "MAXIMUM_TEXTURE2D_LAYERED_WIDTH",
-    "MAXIMUM_TEXTURE2D_LAYERED_HEIGHT",
-    "MAXIMUM_TEXTURE2D_LAYERED_LAYERS",
-    "SURFACE_ALIGNMENT",
-    "CONCURRENT_KERNELS",
-    "ECC_ENABLED",
-    "PCI_BUS_ID",
-    "PCI_DEVICE_ID",
-    "TCC_DRIVER",
-    "MEMORY_CLOCK_RATE",
-    "GLOBAL_MEMORY_BUS_WIDTH",
-    "L2_CACHE_SIZE",
-    "MAX_THREADS_PER_MULTIPROCESSOR",
-    "ASYNC_ENGINE_COUNT",
-    "UNIFIED_ADDRESSING",
-    "MAXIMUM_TEXTURE1D_LAYERED_WIDTH",
-    "MAXIMUM_TEXTURE1D_LAYERED_LAYERS",
-    "CAN_TEX2D_GATHER",
-    "MAXIMUM_TEXTURE2D_GATHER_WIDTH",
-    "MAXIMUM_TEXTURE2D_GATHER_HEIGHT",
-    "MAXIMUM_TEXTURE3D_WIDTH_ALTERNATE",
-    "MAXIMUM_TEXTURE3D_HEIGHT_ALTERNATE",
-    "MAXIMUM_TEXTURE3D_DEPTH_ALTERNATE",
-    "PCI_DOMAIN_ID",
-    "TEXTURE_PITCH_ALIGNMENT",
-    "MAXIMUM_TEXTURECUBEMAP_WIDTH",
-    "MAXIMUM_TEXTURECUBEMAP_LAYERED_WIDTH",
-    "MAXIMUM_TEXTURECUBEMAP_LAYERED_LAYERS",
-    "MAXIMUM_SURFACE1D_WIDTH",
-    "MAXIMUM_SURFACE2D_WIDTH",
-    "MAXIMUM_SURFACE2D_HEIGHT",
-    "MAXIMUM_SURFACE3D_WIDTH",
-    "MAXIMUM_SURFACE3D_HEIGHT",
-    "MAXIMUM_SURFACE3D_DEPTH",
-    "MAXIMUM_SURFACE1D_LAYERED_WIDTH",
-    "MAXIMUM_SURFACE1D_LAYERED_LAYERS",
-    "MAXIMUM_SURFACE2D_LAYERED_WIDTH",
-    "MAXIMUM_SURFACE2D_LAYERED_HEIGHT",
-    "MAXIMUM_SURFACE2D_LAYERED_LAYERS",
-    "MAXIMUM_SURFACECUBEMAP_WIDTH",
-    "MAXIMUM_SURFACECUBEMAP_LAYERED_WIDTH",
-    "MAXIMUM_SURFACECUBEMAP_LAYERED_LAYERS",
-    "MAXIMUM_TEXTURE1D_LINEAR_WIDTH",
-    "MAXIMUM_TEXTURE2D_LINEAR_WIDTH",
-    "MAXIMUM_TEXTURE2D_LINEAR_HEIGHT",
-    "MAXIMUM_TEXTURE2D_LINEAR_PITCH",
-    "MAXIMUM_TEXTURE2D_MIPMAPPED_WIDTH",
-    "MAXIMUM_TEXTURE2D_MIPMAPPED_HEIGHT",
-    "COMPUTE_CAPABILITY_MAJOR",
-    "COMPUTE_CAPABILITY_MINOR",
-    "MAXIMUM_TEXTURE1D_MIPMAPPED_WIDTH",
-    "STREAM_PRIORITIES_SUPPORTED",
-    "GLOBAL_L1_CACHE_SUPPORTED",
-    "LOCAL_L1_CACHE_SUPPORTED",
-    "MAX_SHARED_MEMORY_PER_MULTIPROCESSOR",
-    "MAX_REGISTERS_PER_MULTIPROCESSOR",
-    "MANAGED_MEMORY",
-    "MULTI_GPU_BOARD",
-    "MULTI_GPU_BOARD_GROUP_ID",
-    "HOST_NATIVE_ATOMIC_SUPPORTED",
-    "SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO",
-    "PAGEABLE_MEMORY_ACCESS",
-    "CONCURRENT_MANAGED_ACCESS",
-    "COMPUTE_PREEMPTION_SUPPORTED",
-    "CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM",
-    "CAN_USE_STREAM_MEM_OPS_V1",
-    "CAN_USE_64_BIT_STREAM_MEM_OPS_V1",
-    "CAN_USE_STREAM_WAIT_VALUE_NOR_V1",
-    "COOPERATIVE_LAUNCH",
-    "COOPERATIVE_MULTI_DEVICE_LAUNCH",
-    "MAX_SHARED_MEMORY_PER_BLOCK_OPTIN",
-    "CAN_FLUSH_REMOTE_WRITES",
-    "HOST_REGISTER_SUPPORTED",
-    "PAGEABLE_MEMORY_ACCESS_USES_HOST_PAGE_TABLES",
-    "DIRECT_MANAGED_MEM_ACCESS_FROM_HOST",
-    "VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED",
-    "HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED",
-    "HANDLE_TYPE_WIN32_HANDLE_SUPPORTED",
-    "HANDLE_TYPE_WIN32_KMT_HANDLE_SUPPORTED",
-    "MAX_BLOCKS_PER_MULTIPROCESSOR",
-    "GENERIC_COMPRESSION_SUPPORTED",
-    "MAX_PERSISTING_L2_CACHE_SIZE",
-    "MAX_ACCESS_POLICY_WINDOW_SIZE",
-    "GPU_DIRECT_RDMA_WITH_CUDA_VMM_SUPPORTED",
-    "RESERVED_SHARED_MEMORY_PER_BLOCK",
-    "SPARSE_CUDA_ARRAY_SUPPORTED",
-    "READ_ONLY_HOST_REGISTER_SUPPORTED",
-    "TIMELINE_SEMAPHORE_INTEROP_SUPPORTED",
-    "MEMORY_POOLS_SUPPORTED",
-    "GPU_DIRECT_RDMA_SUPPORTED",
-    "GPU_DIRECT_RDMA_FLUSH_WRITES_OPTIONS",
-    "GPU_DIRECT_RDMA_WRITES_ORDERING",
-    "MEMPOOL_SUPPORTED_HANDLE_TYPES",
-    "CLUSTER_LAUNCH",
-    "DEFERRED_MAPPING_CUDA_ARRAY_SUPPORTED",
-    "CAN_USE_64_BIT_STREAM_MEM_OPS",
-    "CAN_USE_STREAM_WAIT_VALUE_NOR",
-    "DMA_BUF_SUPPORTED",
-    "IPC_EVENT_SUPPORTED",
-    "MEM_SYNC_DOMAIN_COUNT",
-    "TENSOR_MAP_ACCESS_SUPPORTED",
-    "HANDLE_TYPE_FABRIC_SUPPORTED",
-    "UNIFIED_FUNCTION_POINTERS",
-    "NUMA_CONFIG",
-    "NUMA_ID",
-    "MULTICAST_SUPPORTED",
-    "MPS_ENABLED",
-    "HOST_NUMA_ID",
-    "D3D12_CIG_SUPPORTED",
-    "MEM_DECOMPRESS_ALGORITHM_MASK",
-    "MEM_DECOMPRESS_MAXIMUM_LENGTH",
-    "VULKAN_CIG_SUPPORTED",
-    "GPU_PCI_DEVICE_ID",
-    "GPU_PCI_SUBSYSTEM_ID",
-    "HOST_NUMA_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED",
-    "HOST_NUMA_MEMORY_POOLS_SUPPORTED",
-    "HOST_NUMA_MULTINODE_IPC_SUPPORTED",
-    "HOST_MEMORY_POOLS_SUPPORTED",
-    "HOST_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED",
-    "HOST_ALLOC_DMA_BUF_SUPPORTED",
-    "ONLY_PARTIAL_HOST_NATIVE_ATOMIC_SUPPORTED",
+struct AttributeName {
+  int id = 0;
+  std::string name;
 };
-// clang-format on
+BOOST_DESCRIBE_STRUCT(AttributeName, (), (id, name))
 
 struct AttributeRange {
-  int first;
-  int last;
+  int first = 0;
+  int last = 0;
   Version since;
 };
-
-// From 11.7 on, read off each release's cuda.h. Earlier rows are rounded up to a release that
-// surely has them. Ids 44 and 92 to 94 are left out: cuda.h marks them as deprecated, so a driver
-// may drop them.
-constexpr AttributeRange attribute_ranges[] = {
-    {1, 43, {9, 0}},     {45, 91, {9, 0}},    {95, 101, {10, 0}},  {102, 119, {11, 7}},
-    {120, 120, {11, 8}}, {121, 124, {11, 7}}, {125, 127, {12, 0}}, {128, 128, {12, 3}},
-    {129, 129, {12, 0}}, {130, 131, {12, 2}}, {132, 132, {12, 1}}, {133, 133, {12, 3}},
-    {134, 134, {12, 2}}, {135, 135, {12, 5}}, {136, 137, {12, 8}}, {138, 138, {12, 9}},
-    {139, 140, {12, 8}}, {141, 142, {12, 9}}, {143, 143, {12, 8}}, {144, 147, {13, 0}},
-};
+BOOST_DESCRIBE_STRUCT(AttributeRange, (), (first, last, since))
 
 }  // namespace
 
 std::string attribute_name(int id) {
-  if (id < 1 || id > std::ssize(attribute_names)) return formatted("attribute {}", id);
-  return formatted("CU_DEVICE_ATTRIBUTE_{} ({})", attribute_names[id - 1], id);
+  const auto* known = row_with(rows_of<AttributeName>("attribute-names"), &AttributeName::id, id);
+  if (known == nullptr) return formatted("attribute {}", id);
+  return formatted("CU_DEVICE_ATTRIBUTE_{} ({})", known->name, id);
 }
 
 std::optional<Version> attribute_known_since(int id) {
-  const auto* range =
-      first_where(attribute_ranges, [&](const auto& r) { return id >= r.first && id <= r.last; });
-  return range != nullptr ? std::optional(range->since) : std::nullopt;
+  for (const AttributeRange& range : rows_of<AttributeRange>("attribute-releases")) {
+    if (id >= range.first && id <= range.last) return range.since;
+  }
+  return std::nullopt;
 }
 
 }  // namespace doctor::knowledge

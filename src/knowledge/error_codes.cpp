@@ -1,162 +1,21 @@
 #include "knowledge/error_codes.hpp"
 
+#include "knowledge/table.hpp"
 #include "util/format.hpp"
-#include "util/lists.hpp"
 
 namespace doctor::knowledge {
-namespace {
 
-// The numbers and names of CUDA 13.0's cuda.h and driver_types.h.
-constexpr ErrorCode error_codes[] = {
-    {1, "INVALID_VALUE", "InvalidValue"},
-    {2, "OUT_OF_MEMORY", "MemoryAllocation"},
-    {3, "NOT_INITIALIZED", "InitializationError"},
-    {4, "DEINITIALIZED", "CudartUnloading"},
-    {5, "PROFILER_DISABLED", "ProfilerDisabled"},
-    {6, "PROFILER_NOT_INITIALIZED", "ProfilerNotInitialized"},
-    {7, "PROFILER_ALREADY_STARTED", "ProfilerAlreadyStarted"},
-    {8, "PROFILER_ALREADY_STOPPED", "ProfilerAlreadyStopped"},
-    {9, "", "InvalidConfiguration"},
-    {12, "", "InvalidPitchValue"},
-    {13, "", "InvalidSymbol"},
-    {16, "", "InvalidHostPointer"},
-    {17, "", "InvalidDevicePointer"},
-    {18, "", "InvalidTexture"},
-    {19, "", "InvalidTextureBinding"},
-    {20, "", "InvalidChannelDescriptor"},
-    {21, "", "InvalidMemcpyDirection"},
-    {22, "", "AddressOfConstant"},
-    {23, "", "TextureFetchFailed"},
-    {24, "", "TextureNotBound"},
-    {25, "", "SynchronizationError"},
-    {26, "", "InvalidFilterSetting"},
-    {27, "", "InvalidNormSetting"},
-    {28, "", "MixedDeviceExecution"},
-    {31, "", "NotYetImplemented"},
-    {32, "", "MemoryValueTooLarge"},
-    {34, "STUB_LIBRARY", "StubLibrary"},
-    {35, "", "InsufficientDriver"},
-    {36, "CALL_REQUIRES_NEWER_DRIVER", "CallRequiresNewerDriver"},
-    {37, "", "InvalidSurface"},
-    {43, "", "DuplicateVariableName"},
-    {44, "", "DuplicateTextureName"},
-    {45, "", "DuplicateSurfaceName"},
-    {46, "DEVICE_UNAVAILABLE", "DevicesUnavailable"},
-    {49, "", "IncompatibleDriverContext"},
-    {52, "", "MissingConfiguration"},
-    {53, "", "PriorLaunchFailure"},
-    {65, "", "LaunchMaxDepthExceeded"},
-    {66, "", "LaunchFileScopedTex"},
-    {67, "", "LaunchFileScopedSurf"},
-    {68, "", "SyncDepthExceeded"},
-    {69, "", "LaunchPendingCountExceeded"},
-    {98, "", "InvalidDeviceFunction"},
-    {100, "NO_DEVICE", "NoDevice"},
-    {101, "INVALID_DEVICE", "InvalidDevice"},
-    {102, "DEVICE_NOT_LICENSED", "DeviceNotLicensed"},
-    {103, "", "SoftwareValidityNotEstablished"},
-    {127, "", "StartupFailure"},
-    {200, "INVALID_IMAGE", "InvalidKernelImage"},
-    {201, "INVALID_CONTEXT", "DeviceUninitialized"},
-    {202, "CONTEXT_ALREADY_CURRENT", ""},
-    {205, "MAP_FAILED", "MapBufferObjectFailed"},
-    {206, "UNMAP_FAILED", "UnmapBufferObjectFailed"},
-    {207, "ARRAY_IS_MAPPED", "ArrayIsMapped"},
-    {208, "ALREADY_MAPPED", "AlreadyMapped"},
-    {209, "NO_BINARY_FOR_GPU", "NoKernelImageForDevice"},
-    {210, "ALREADY_ACQUIRED", "AlreadyAcquired"},
-    {211, "NOT_MAPPED", "NotMapped"},
-    {212, "NOT_MAPPED_AS_ARRAY", "NotMappedAsArray"},
-    {213, "NOT_MAPPED_AS_POINTER", "NotMappedAsPointer"},
-    {214, "ECC_UNCORRECTABLE", "ECCUncorrectable"},
-    {215, "UNSUPPORTED_LIMIT", "UnsupportedLimit"},
-    {216, "CONTEXT_ALREADY_IN_USE", "DeviceAlreadyInUse"},
-    {217, "PEER_ACCESS_UNSUPPORTED", "PeerAccessUnsupported"},
-    {218, "INVALID_PTX", "InvalidPtx"},
-    {219, "INVALID_GRAPHICS_CONTEXT", "InvalidGraphicsContext"},
-    {220, "NVLINK_UNCORRECTABLE", "NvlinkUncorrectable"},
-    {221, "JIT_COMPILER_NOT_FOUND", "JitCompilerNotFound"},
-    {222, "UNSUPPORTED_PTX_VERSION", "UnsupportedPtxVersion"},
-    {223, "JIT_COMPILATION_DISABLED", "JitCompilationDisabled"},
-    {224, "UNSUPPORTED_EXEC_AFFINITY", "UnsupportedExecAffinity"},
-    {225, "UNSUPPORTED_DEVSIDE_SYNC", "UnsupportedDevSideSync"},
-    {226, "CONTAINED", "Contained"},
-    {300, "INVALID_SOURCE", "InvalidSource"},
-    {301, "FILE_NOT_FOUND", "FileNotFound"},
-    {302, "SHARED_OBJECT_SYMBOL_NOT_FOUND", "SharedObjectSymbolNotFound"},
-    {303, "SHARED_OBJECT_INIT_FAILED", "SharedObjectInitFailed"},
-    {304, "OPERATING_SYSTEM", "OperatingSystem"},
-    {400, "INVALID_HANDLE", "InvalidResourceHandle"},
-    {401, "ILLEGAL_STATE", "IllegalState"},
-    {402, "LOSSY_QUERY", "LossyQuery"},
-    {500, "NOT_FOUND", "SymbolNotFound"},
-    {600, "NOT_READY", "NotReady"},
-    {700, "ILLEGAL_ADDRESS", "IllegalAddress"},
-    {701, "LAUNCH_OUT_OF_RESOURCES", "LaunchOutOfResources"},
-    {702, "LAUNCH_TIMEOUT", "LaunchTimeout"},
-    {703, "LAUNCH_INCOMPATIBLE_TEXTURING", "LaunchIncompatibleTexturing"},
-    {704, "PEER_ACCESS_ALREADY_ENABLED", "PeerAccessAlreadyEnabled"},
-    {705, "PEER_ACCESS_NOT_ENABLED", "PeerAccessNotEnabled"},
-    {708, "PRIMARY_CONTEXT_ACTIVE", "SetOnActiveProcess"},
-    {709, "CONTEXT_IS_DESTROYED", "ContextIsDestroyed"},
-    {710, "ASSERT", "Assert"},
-    {711, "TOO_MANY_PEERS", "TooManyPeers"},
-    {712, "HOST_MEMORY_ALREADY_REGISTERED", "HostMemoryAlreadyRegistered"},
-    {713, "HOST_MEMORY_NOT_REGISTERED", "HostMemoryNotRegistered"},
-    {714, "HARDWARE_STACK_ERROR", "HardwareStackError"},
-    {715, "ILLEGAL_INSTRUCTION", "IllegalInstruction"},
-    {716, "MISALIGNED_ADDRESS", "MisalignedAddress"},
-    {717, "INVALID_ADDRESS_SPACE", "InvalidAddressSpace"},
-    {718, "INVALID_PC", "InvalidPc"},
-    {719, "LAUNCH_FAILED", "LaunchFailure"},
-    {720, "COOPERATIVE_LAUNCH_TOO_LARGE", "CooperativeLaunchTooLarge"},
-    {721, "TENSOR_MEMORY_LEAK", "TensorMemoryLeak"},
-    {800, "NOT_PERMITTED", "NotPermitted"},
-    {801, "NOT_SUPPORTED", "NotSupported"},
-    {802, "SYSTEM_NOT_READY", "SystemNotReady"},
-    {803, "SYSTEM_DRIVER_MISMATCH", "SystemDriverMismatch"},
-    {804, "COMPAT_NOT_SUPPORTED_ON_DEVICE", "CompatNotSupportedOnDevice"},
-    {805, "MPS_CONNECTION_FAILED", "MpsConnectionFailed"},
-    {806, "MPS_RPC_FAILURE", "MpsRpcFailure"},
-    {807, "MPS_SERVER_NOT_READY", "MpsServerNotReady"},
-    {808, "MPS_MAX_CLIENTS_REACHED", "MpsMaxClientsReached"},
-    {809, "MPS_MAX_CONNECTIONS_REACHED", "MpsMaxConnectionsReached"},
-    {810, "MPS_CLIENT_TERMINATED", "MpsClientTerminated"},
-    {811, "CDP_NOT_SUPPORTED", "CdpNotSupported"},
-    {812, "CDP_VERSION_MISMATCH", "CdpVersionMismatch"},
-    {900, "STREAM_CAPTURE_UNSUPPORTED", "StreamCaptureUnsupported"},
-    {901, "STREAM_CAPTURE_INVALIDATED", "StreamCaptureInvalidated"},
-    {902, "STREAM_CAPTURE_MERGE", "StreamCaptureMerge"},
-    {903, "STREAM_CAPTURE_UNMATCHED", "StreamCaptureUnmatched"},
-    {904, "STREAM_CAPTURE_UNJOINED", "StreamCaptureUnjoined"},
-    {905, "STREAM_CAPTURE_ISOLATION", "StreamCaptureIsolation"},
-    {906, "STREAM_CAPTURE_IMPLICIT", "StreamCaptureImplicit"},
-    {907, "CAPTURED_EVENT", "CapturedEvent"},
-    {908, "STREAM_CAPTURE_WRONG_THREAD", "StreamCaptureWrongThread"},
-    {909, "TIMEOUT", "Timeout"},
-    {910, "GRAPH_EXEC_UPDATE_FAILURE", "GraphExecUpdateFailure"},
-    {911, "EXTERNAL_DEVICE", "ExternalDevice"},
-    {912, "INVALID_CLUSTER_SIZE", "InvalidClusterSize"},
-    {913, "FUNCTION_NOT_LOADED", "FunctionNotLoaded"},
-    {914, "INVALID_RESOURCE_TYPE", "InvalidResourceType"},
-    {915, "INVALID_RESOURCE_CONFIGURATION", "InvalidResourceConfiguration"},
-    {916, "KEY_ROTATION", ""},
-    {999, "UNKNOWN", "Unknown"},
-};
-
-}  // namespace
-
-std::span<const ErrorCode> cuda_error_codes() { return error_codes; }
+std::span<const ErrorCode> cuda_error_codes() { return rows_of<ErrorCode>("error-codes"); }
 
 const ErrorCode* cuda_error(int code) {
-  return first_where(error_codes, [&](const ErrorCode& entry) { return entry.code == code; });
+  return row_with(cuda_error_codes(), &ErrorCode::code, code);
 }
 
 std::string describe_cuda_error(int code) {
   const ErrorCode* known = cuda_error(code);
   if (known == nullptr) return std::to_string(code);
-  return known->driver_name.empty() ? formatted("{} (cudaError{})", code, known->runtime_name)
-                                    : formatted("{} (CUDA_ERROR_{})", code, known->driver_name);
+  if (known->driver_name.empty()) return formatted("{} (cudaError{})", code, known->runtime_name);
+  return formatted("{} (CUDA_ERROR_{})", code, known->driver_name);
 }
 
 }  // namespace doctor::knowledge

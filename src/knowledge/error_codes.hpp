@@ -2,7 +2,8 @@
 
 #include <span>
 #include <string>
-#include <string_view>
+
+#include "util/reflect.hpp"
 
 namespace doctor::knowledge {
 
@@ -34,10 +35,11 @@ enum CudaError : int {
 
 /// Built in, since a stub or a broken driver can't name its own errors.
 struct ErrorCode {
-  int code;
-  std::string_view driver_name;   ///< After "CUDA_ERROR_"; empty where only the runtime has it.
-  std::string_view runtime_name;  ///< After "cudaError".
+  int code = 0;
+  std::string driver_name;   ///< After "CUDA_ERROR_"; empty where only the runtime has it.
+  std::string runtime_name;  ///< After "cudaError".
 };
+BOOST_DESCRIBE_STRUCT(ErrorCode, (), (code, driver_name, runtime_name))
 
 std::span<const ErrorCode> cuda_error_codes();
 const ErrorCode* cuda_error(int code);

@@ -1,106 +1,93 @@
 #include "knowledge/frameworks.hpp"
 
+#include <tuple>
+
 #include "knowledge/releases.hpp"
-#include "util/lists.hpp"
+#include "knowledge/table.hpp"
 #include "util/text.hpp"
 
 namespace doctor::knowledge {
 namespace {
 
-// The builds for Linux on x86-64. Sources are listed in docs/knowledge.md.
-constexpr TorchBuild torch_builds[] = {
-    {{2, 0}, {11, 7}, 37, 86},   {{2, 0}, {11, 8}, 37, 90},   {{2, 1}, {11, 8}, 37, 90},
-    {{2, 1}, {12, 1}, 50, 90},   {{2, 2}, {11, 8}, 37, 90},   {{2, 2}, {12, 1}, 50, 90},
-    {{2, 3}, {11, 8}, 37, 90},   {{2, 3}, {12, 1}, 50, 90},   {{2, 4}, {11, 8}, 37, 90},
-    {{2, 4}, {12, 1}, 50, 90},   {{2, 4}, {12, 4}, 50, 90},   {{2, 5}, {11, 8}, 37, 90},
-    {{2, 5}, {12, 1}, 50, 90},   {{2, 5}, {12, 4}, 50, 90},   {{2, 6}, {11, 8}, 37, 90},
-    {{2, 6}, {12, 4}, 50, 90},   {{2, 6}, {12, 6}, 50, 90},   {{2, 7}, {11, 8}, 37, 90},
-    {{2, 7}, {12, 6}, 50, 90},   {{2, 7}, {12, 8}, 75, 120},  {{2, 8}, {12, 6}, 50, 90},
-    {{2, 8}, {12, 8}, 70, 120},  {{2, 8}, {12, 9}, 70, 120},  {{2, 9}, {12, 6}, 50, 90},
-    {{2, 9}, {12, 8}, 70, 120},  {{2, 9}, {13, 0}, 75, 120},  {{2, 10}, {12, 6}, 50, 90},
-    {{2, 10}, {12, 8}, 70, 120}, {{2, 10}, {13, 0}, 75, 120}, {{2, 11}, {12, 6}, 50, 90},
-    {{2, 11}, {12, 8}, 75, 120}, {{2, 11}, {13, 0}, 75, 120}, {{2, 12}, {12, 6}, 50, 90},
-    {{2, 12}, {13, 0}, 75, 120}, {{2, 12}, {13, 2}, 75, 120}, {{2, 13}, {12, 6}, 50, 90},
-    {{2, 13}, {13, 0}, 75, 120}, {{2, 13}, {13, 2}, 75, 120}, {{2, 14}, {12, 6}, 50, 90},
-    {{2, 14}, {13, 0}, 75, 120}, {{2, 14}, {13, 2}, 75, 120},
+struct TorchPythons {
+  Version since;
+  Version oldest;
+  std::optional<Version> newest;
 };
+BOOST_DESCRIBE_STRUCT(TorchPythons, (), (since, oldest, newest))
 
 bool has_wheel_for(Version torch, Version python) {
-  const int oldest = torch >= Version{2, 9} ? 10 : (torch >= Version{2, 5} ? 9 : 8);
-  const int newest = torch >= Version{2, 9}
-                         ? 99
-                         : (torch >= Version{2, 5} ? 13 : (torch >= Version{2, 2} ? 12 : 11));
-  return python.major != 3 || (python.minor >= oldest && python.minor <= newest);
+  const TorchPythons* row = row_in_force(rows_of<TorchPythons>("torch-pythons"), torch);
+  if (row == nullptr || python.major != 3) return true;
+  return python >= row->oldest && python <= row->newest.value_or(python);
 }
 
-constexpr std::pair<std::string_view, std::string_view> wheels[] = {
-    {"cudart", "cuda-runtime"},   {"nvrtc", "cuda-nvrtc"},
-    {"cupti", "cuda-cupti"},      {"cublas", "cublas"},
-    {"cudnn", "cudnn"},           {"cufft", "cufft"},
-    {"curand", "curand"},         {"cusolver", "cusolver"},
-    {"cusparselt", "cusparselt"}, {"cusparse", "cusparse"},
-    {"cufile", "cufile"},         {"nccl", "nccl"},
-    {"nvjitlink", "nvjitlink"},   {"nvshmem", "nvshmem"},
-    {"nvjpeg", "nvjpeg"},         {"npp", "npp"},
-};
+bool fits_target(const TorchBuild& build, const InstallTarget& target) {
+  if (target.driver && !driver_runs(*target.driver, build.cuda)) return false;
+  if (target.oldest_sm && *target.oldest_sm < build.oldest_sm) return false;
+  if (target.newest_sm && *target.newest_sm / 10 > build.newest_sm / 10) return false;
+  return has_wheel_for(build.torch, target.python);
+}
 
-std::string without_lib(std::string_view name) {
-  return lowercase(name.starts_with("lib") ? name.substr(3) : name);
+bool major_compiles_for(int major, std::optional<int> sm) {
+  const Architecture* gpu = architecture(sm.value_or(0));
+  if (gpu == nullptr) return true;
+  if (gpu->retired() && gpu->last_toolkit.major < major) return false;
+  return gpu->first_toolkit.major <= major;
 }
 
 }  // namespace
 
 std::optional<TorchBuild> fitting_torch_build(const InstallTarget& target,
                                               std::optional<Version> preferred) {
-  std::optional<TorchBuild> best;
+  // Within a release: the newest CUDA that the driver fully supports, else the closest above it.
   const auto rank = [&](const TorchBuild& build) {
     const bool fully_supported = build.cuda <= target.driver.value_or(build.cuda);
-    return std::tuple(build.torch == preferred, build.torch, fully_supported,
-                      fully_supported ? build.cuda : Version{-build.cuda.major, -build.cuda.minor});
+    Version closeness = build.cuda;
+    if (!fully_supported) closeness = {-build.cuda.major, -build.cuda.minor};
+    return std::tuple(build.torch == preferred, build.torch, closeness);
   };
-  for (const TorchBuild& build : torch_builds) {
-    const bool fits = driver_runs(target.driver.value_or(build.cuda), build.cuda) &&
-                      target.oldest_sm.value_or(build.oldest_sm) >= build.oldest_sm &&
-                      target.newest_sm.value_or(0) / 10 <= build.newest_sm / 10 &&
-                      has_wheel_for(build.torch, target.python);
-    if (fits && (!best || rank(build) > rank(*best))) best = build;
+  std::optional<TorchBuild> best;
+  for (const TorchBuild& build : rows_of<TorchBuild>("torch-builds")) {
+    if (!fits_target(build, target)) continue;
+    if (!best || rank(build) > rank(*best)) best = build;
   }
   return best;
 }
 
 std::optional<int> fitting_cuda_major(const InstallTarget& target, int oldest) {
   for (int major = toolkit_releases().back().cuda.major; major >= oldest; --major) {
-    const auto supports = [&](std::optional<int> sm) {
-      const Architecture* gpu = sm ? architecture(*sm) : nullptr;
-      return gpu == nullptr || (gpu->first_toolkit.major <= major &&
-                                (!gpu->retired() || gpu->last_toolkit.major >= major));
-    };
-    if ((!target.driver || target.driver->major >= major) && supports(target.oldest_sm) &&
-        supports(target.newest_sm))
-      return major;
+    if (target.driver && target.driver->major < major) continue;
+    if (!major_compiles_for(major, target.oldest_sm)) continue;
+    if (major_compiles_for(major, target.newest_sm)) return major;
   }
   return std::nullopt;
 }
 
-std::string_view wheel_of_library(std::string_view name) {
-  const std::string stem = without_lib(name);
-  const auto* wheel =
-      first_where(wheels, [&](const auto& entry) { return stem.starts_with(entry.first); });
-  return wheel != nullptr ? wheel->second : "";
+std::span<const NvidiaLibrary> nvidia_libraries() {
+  return rows_of<NvidiaLibrary>("nvidia-libraries");
 }
+
+const NvidiaLibrary* nvidia_library(std::string_view name) {
+  if (name.starts_with("lib")) name = after(name, "lib");
+  const std::string stem = lowercase(name);
+  // The rows are sorted, so the last that fits is the longest.
+  const NvidiaLibrary* longest = nullptr;
+  for (const NvidiaLibrary& library : nvidia_libraries()) {
+    if (stem.starts_with(library.start)) longest = &library;
+  }
+  return longest;
+}
+
+bool is_cuda_library(std::string_view name) { return nvidia_library(name) != nullptr; }
 
 std::optional<Version> cuda_of_runtime(std::string_view name) {
   if (name.starts_with("libcudart.so.")) return Version::parse(after(name, ".so."));
-  const auto number = name.starts_with("cudart64_") ? leading_int(after(name, "_")) : std::nullopt;
+  if (!name.starts_with("cudart64_")) return std::nullopt;
+  const auto number = leading_int(after(name, "_"));
   if (!number) return std::nullopt;
-  return *number < 30 ? Version{*number, 0} : Version{*number / 10, *number % 10};
-}
-
-bool is_cuda_library(std::string_view name) {
-  return !wheel_of_library(name).empty() ||
-         starts_with_any(without_lib(name),
-                         {"cuda.", "nvcuda.", "nvidia-", "nvml.", "nvvm", "nvtoolsext", "nvinfer",
-                          "cutensor", "nvfatbin", "nvcuvid"});
+  if (*number < 30) return Version{*number, 0};
+  return Version{*number / 10, *number % 10};
 }
 
 }  // namespace doctor::knowledge

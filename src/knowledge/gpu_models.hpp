@@ -1,17 +1,20 @@
 #pragma once
 
-#include <string_view>
+#include <string>
+
+#include "util/reflect.hpp"
 
 namespace doctor::knowledge {
 
 /// A datacenter GPU's datasheet peaks.
 struct GpuModel {
-  int pci_id;
-  std::string_view name;
-  double memory_gb_s;
-  double tensor_tflop_s;  ///< Dense bf16, or fp16 where it has no bf16.
-  int nvlinks;            ///< 0 where they are up only with bridges, or only in some systems.
+  int pci_id = 0;
+  std::string name;
+  double memory_gb_s = 0;
+  double tensor_tflop_s = 0;  ///< Dense bf16, or fp16 where it has no bf16.
+  int nvlinks = 0;            ///< 0 where they are up only with bridges, or only in some systems.
 };
+BOOST_DESCRIBE_STRUCT(GpuModel, (), (pci_id, name, memory_gb_s, tensor_tflop_s, nvlinks))
 
 const GpuModel* gpu_model(int pci_id);
 /// What a PCIe link carries in one direction, before packet overhead.

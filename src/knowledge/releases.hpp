@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "util/reflect.hpp"
 #include "util/version.hpp"
 
 /// What each CUDA release, driver branch and GPU generation supports. What is newer than the tables
@@ -17,26 +18,31 @@ inline constexpr std::string_view cuda_on_macos =
 
 struct ToolkitRelease {
   Version cuda;
-  int driver_branch;  ///< The one released with it.
   Version ptx;
-  int oldest_sm;
-  int newest_sm;
-  int newest_gcc;
-  int newest_clang;
+  int oldest_sm = 0;
+  int newest_sm = 0;
+  int newest_gcc = 0;
+  int newest_clang = 0;
+
+  int driver_branch = 0;  ///< The one released with it, from the table of branches.
 };
+BOOST_DESCRIBE_STRUCT(ToolkitRelease, (),
+                      (cuda, ptx, oldest_sm, newest_sm, newest_gcc, newest_clang))
 
 struct Architecture {
-  int sm;
-  std::string_view family;
+  int sm = 0;
+  std::string family;
   Version first_toolkit;
-  Version last_toolkit;    ///< 0.0 while toolkits still support it.
-  int last_driver_branch;  ///< 0 while drivers still support it.
+  Version last_toolkit;        ///< 0.0 while toolkits still support it.
+  int last_driver_branch = 0;  ///< 0 while drivers still support it.
 
   bool retired() const { return last_toolkit.major != 0; }
   bool compiled_by(Version cuda) const {
     return cuda >= first_toolkit && (!retired() || cuda <= last_toolkit);
   }
 };
+BOOST_DESCRIBE_STRUCT(Architecture, (),
+                      (sm, family, first_toolkit, last_toolkit, last_driver_branch))
 
 std::span<const ToolkitRelease> toolkit_releases();
 const ToolkitRelease* toolkit_release(Version cuda);

@@ -1,19 +1,20 @@
 #include "knowledge/targets.hpp"
 
+#include <algorithm>
+
 #include "knowledge/releases.hpp"
 #include "util/lists.hpp"
 
 namespace doctor::knowledge {
 
 std::vector<int> supported_targets(const std::vector<int>& listed, std::optional<Version> cuda) {
-  const ToolkitRelease* release = cuda ? toolkit_release(*cuda) : nullptr;
-  if (!listed.empty() || release == nullptr) return listed;
+  if (!listed.empty() || !cuda) return listed;
+  const ToolkitRelease* release = toolkit_release(*cuda);
+  if (release == nullptr) return {};
   std::vector<int> targets;
   for (int sm = release->oldest_sm; sm <= release->newest_sm; ++sm) {
-    if (const Architecture* known = architecture(sm);
-        known != nullptr && known->compiled_by(*cuda)) {
-      targets.push_back(sm);
-    }
+    const Architecture* known = architecture(sm);
+    if (known != nullptr && known->compiled_by(*cuda)) targets.push_back(sm);
   }
   return targets;
 }
@@ -32,8 +33,7 @@ std::vector<int> choose_targets(const std::vector<int>& gpu_sms,
   for (const int sm : gpu_sms) {
     if (const auto target = target_for(sm, supported)) add_once(chosen, *target);
   }
-  if (chosen.empty() && !supported.empty())
-    chosen.push_back(*std::min_element(supported.begin(), supported.end()));
+  if (chosen.empty() && !supported.empty()) chosen.push_back(std::ranges::min(supported));
   return chosen;
 }
 

@@ -5,11 +5,12 @@
 namespace doctor::knowledge {
 
 Fix replace_or_reset_gpu(const std::string& gpu) {
-  const std::string which = gpu.empty() ? "" : " -i " + shell_word(Shell::bash, gpu);
+  std::string command = "sudo nvidia-smi --gpu-reset";
+  if (!gpu.empty()) command += " -i " + shell_word(Shell::bash, gpu);
   return {.description =
               "Move all work off this GPU and reset it. If the fault comes back, have the GPU "
               "replaced.",
-          .commands = {"sudo nvidia-smi --gpu-reset" + which},
+          .commands = {command},
           .needs_root = true};
 }
 

@@ -10,25 +10,20 @@
 namespace doctor::knowledge {
 
 BOOST_DEFINE_ENUM_CLASS(XidClass, application, informational, driver, hardware)
-enum class XidAction {
-  none,
-  restart_program,
-  reset_gpu,
-  restart_machine,
-  check_power,
-  update_software,
-  ask_vendor
-};
+BOOST_DEFINE_ENUM_CLASS(XidAction, none, restart_program, reset_gpu, restart_machine, check_power,
+                        update_software, ask_vendor)
 
 struct Xid {
-  int code;
-  XidClass kind;
-  XidAction action;
-  std::string_view name;
+  int code = 0;
+  XidClass kind = XidClass::driver;
+  XidAction action = XidAction::none;
+  std::string name;
+  bool gpu_stays_usable = false;  ///< In spite of the action.
 
   /// Whether the GPU stays unusable until someone acts.
   bool disables_gpu() const;
 };
+BOOST_DESCRIBE_STRUCT(Xid, (), (code, kind, action, name, gpu_stays_usable))
 
 const Xid* xid(int code);
 

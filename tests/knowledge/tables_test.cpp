@@ -1,0 +1,190 @@
+#include "knowledge/attributes.hpp"
+#include "knowledge/data_files.hpp"
+#include "knowledge/error_codes.hpp"
+#include "knowledge/frameworks.hpp"
+#include "knowledge/gpu_models.hpp"
+#include "knowledge/releases.hpp"
+#include "knowledge/xids.hpp"
+#include "support/support.hpp"
+#include "util/toml.hpp"
+
+namespace doctor::testing {
+namespace {
+
+struct TableRule {
+  Strings sorted_by;  ///< No two rows have the same values in these columns.
+  Strings required;   ///< The other columns that every row has.
+  /// Asks the doctor for a row, which makes it read the table into its own type.
+  bool (*answers)();
+};
+
+const std::map<std::string, TableRule> table_rules{
+    {"architectures",
+     {{"sm"},
+      {"family", "first_toolkit"},
+      [] { return knowledge::architecture(90)->family == "Hopper"; }}},
+    {"attribute-names",
+     {{"id"},
+      {"name"},
+      [] { return knowledge::attribute_name(10) == "CU_DEVICE_ATTRIBUTE_WARP_SIZE (10)"; }}},
+    {"attribute-releases",
+     {{"first"},
+      {"last", "since"},
+      [] {
+        return knowledge::attribute_known_since(120) == Version{11, 8};
+      }}},
+    {"driver-branches",
+     {{"branch"},
+      {"cuda"},
+      [] {
+        return knowledge::driver_branch_of_cuda({12, 8}) == 570;
+      }}},
+    {"error-codes",
+     {{"code"},
+      {},
+      [] { return knowledge::describe_cuda_error(100) == "100 (CUDA_ERROR_NO_DEVICE)"; }}},
+    {"gpu-models",
+     {{"pci_id"},
+      {"name", "memory_gb_s", "tensor_tflop_s"},
+      [] { return knowledge::gpu_model(0x2330)->nvlinks == 18; }}},
+    {"msvc-ranges",
+     {{"since"},
+      {"oldest", "newest"},
+      [] {
+        return knowledge::msvc_range({12, 6}).newest == 1949;
+      }}},
+    {"nvidia-libraries",
+     {{"start"},
+      {},
+      [] { return knowledge::nvidia_library("libcusparseLt.so.0")->wheel == "cusparselt"; }}},
+    {"pci-ranges",
+     {{"first"},
+      {"last", "sm"},
+      [] { return knowledge::architecture_of_pci_id(0x2330)->sm == 90; }}},
+    {"toolkits",
+     {{"cuda"},
+      {"ptx", "oldest_sm", "newest_sm", "newest_gcc", "newest_clang"},
+      [] {
+        return knowledge::cuda_of_ptx({8, 7}) == Version{12, 8};
+      }}},
+    {"torch-builds",
+     {{"torch", "cuda"},
+      {"oldest_sm", "newest_sm"},
+      [] {
+        return knowledge::fitting_torch_build({.oldest_sm = 37}, {}).value().torch.minor == 7;
+      }}},
+    {"torch-pythons",
+     {{"since"},
+      {"oldest"},
+      [] {
+        return knowledge::fitting_torch_build({.python = {3, 8}}, {}).value().torch.minor == 4;
+      }}},
+    {"xids",
+     {{"code"},
+      {"kind", "action", "name"},
+      [] { return knowledge::xid(79)->disables_gpu() && !knowledge::xid(109)->disables_gpu(); }}},
+};
+
+std::vector<toml::table> rows_in(std::string_view name) {
+  const toml::table file = parse_toml(knowledge::data_file("tables", name)->text);
+  std::vector<toml::table> rows;
+  for (const toml::node& row : *file["rows"].as_array()) rows.push_back(*row.as_table());
+  return rows;
+}
+
+int number_in(const toml::table& row, std::string_view column) { return row[column].value_or(0); }
+
+Version version_in(const toml::table& row, std::string_view column) {
+  return Version::parse(row[column].value_or(std::string())).value_or(Version{});
+}
+
+// Each cell is a number, a version or a name.
+auto sort_key(const toml::table& row, const Strings& columns) {
+  std::vector<std::tuple<int, Version, std::string>> key;
+  for (const std::string& column : columns) {
+    REQUIRE_MESSAGE(row.contains(column), column);
+    key.emplace_back(number_in(row, column), version_in(row, column), row[column].value_or(""));
+  }
+  return key;
+}
+
+TEST_CASE("each table is read, is sorted, has its columns and says where it comes from") {
+  REQUIRE(knowledge::data_files("tables").size() >= table_rules.size());
+  const std::string page = file_text(source_path("docs/knowledge.md"));
+  for (const knowledge::DataFile& file : knowledge::data_files("tables")) {
+    const std::string name(file.name);
+    // These are the log reader's, and have a format and tests of their own.
+    if (name.starts_with("log-")) continue;
+    INFO(name);
+    REQUIRE(table_rules.contains(name));
+    const TableRule& rule = table_rules.at(name);
+    CHECK(rule.answers());
+    CHECK_CONTAINS(page, "`" + name + "`");
+    const toml::table table = parse_toml(file.text);
+    CHECK((table["sources"][0].is_string() ||
+           table["unsourced"][0].value_or(std::string()) == "every row"));
+
+    const std::vector<toml::table> rows = rows_in(name);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      INFO("row ", i + 1);
+      for (const std::string& column : rule.required) CHECK(rows[i].contains(column));
+      if (i > 0) CHECK((sort_key(rows[i - 1], rule.sorted_by) < sort_key(rows[i], rule.sorted_by)));
+    }
+  }
+}
+
+TEST_CASE("the ranges in a table do not overlap") {
+  for (const char* name : {"pci-ranges", "attribute-releases"}) {
+    int last = 0;
+    for (const toml::table& row : rows_in(name)) {
+      INFO(std::string(name), " after ", last);
+      CHECK(number_in(row, "first") > last);
+      last = number_in(row, "last");
+      CHECK(number_in(row, "first") <= last);
+    }
+  }
+}
+
+TEST_CASE("the table of toolkits agrees with those of architectures and drivers") {
+  knowledge::ToolkitRelease earlier;
+  for (const knowledge::ToolkitRelease& release : knowledge::toolkit_releases()) {
+    INFO(release.cuda.str());
+    for (const int sm : {release.oldest_sm, release.newest_sm}) {
+      REQUIRE(knowledge::architecture(sm) != nullptr);
+      CHECK(knowledge::architecture(sm)->compiled_by(release.cuda));
+    }
+    CHECK(release.driver_branch > earlier.driver_branch);
+    CHECK(release.ptx >= earlier.ptx);
+    CHECK(release.newest_gcc >= earlier.newest_gcc);
+    CHECK(release.newest_clang >= earlier.newest_clang);
+    earlier = release;
+  }
+}
+
+TEST_CASE("a table names only architectures, toolkits and attributes that another one has") {
+  for (const toml::table& row : rows_in("pci-ranges")) {
+    CHECK(knowledge::architecture(number_in(row, "sm")) != nullptr);
+  }
+  for (const toml::table& row : rows_in("gpu-models")) {
+    CHECK(knowledge::architecture_of_pci_id(number_in(row, "pci_id")) != nullptr);
+  }
+  for (const toml::table& row : rows_in("torch-builds")) {
+    const auto* release = knowledge::toolkit_release(version_in(row, "cuda"));
+    REQUIRE(release != nullptr);
+    CHECK(number_in(row, "oldest_sm") >= release->oldest_sm);
+    CHECK(number_in(row, "newest_sm") <= release->newest_sm);
+  }
+  for (const toml::table& row : rows_in("msvc-ranges")) {
+    CHECK(knowledge::toolkit_release(version_in(row, "since")) != nullptr);
+  }
+  for (const toml::table& row : rows_in("attribute-releases")) {
+    CHECK(knowledge::toolkit_release(version_in(row, "since")) != nullptr);
+    CHECK(knowledge::attribute_name(number_in(row, "last")).starts_with("CU_"));
+  }
+  for (const knowledge::ErrorCode& error : knowledge::cuda_error_codes()) {
+    CHECK_MESSAGE(!(error.driver_name + error.runtime_name).empty(), error.code);
+  }
+}
+
+}  // namespace
+}  // namespace doctor::testing
