@@ -21,6 +21,7 @@ int main(int argc, char** argv) {
       {"packaging/completions/cuda-doctor.fish", manual::fish_completion()},
       {"docs/reference/commands.md", manual::commands_page()},
       {"docs/reference/checks.md", manual::checks_page()},
+      {"docs/reference/packages.md", manual::packages_page()},
       {"docs/reference/causes.md", manual::causes_page()}};
   int code = 0;
   for (const auto& [name, text] : files) {

@@ -26,6 +26,7 @@ std::string man_page();
 std::string commands_page();
 std::string checks_page();
 std::string causes_page();
+std::string packages_page();
 
 std::string bash_completion();
 std::string zsh_completion();

@@ -1,7 +1,10 @@
 #pragma once
 
-#include "checks/fixes/fixes.hpp"
-#include "knowledge/frameworks.hpp"
+#include <string>
+#include <tuple>
+
+#include "checks/facts.hpp"
+#include "knowledge/packages.hpp"
 
 namespace doctor::checks {
 
@@ -12,19 +15,20 @@ struct PythonFacts : Machine {
   using Parts = std::tuple<Machine, Interpreter, PythonPackages, Hint<DriverApi>>;
 };
 
+const knowledge::PackageFile& file_of(const GpuPackage& package);
 /// "torch 2.11.0+cu130"
 std::string package_name(const GpuPackage& package);
-knowledge::InstallTarget install_target(const PythonFacts& facts);
+/// "torch, CuPy and JAX"
+std::string listed_in_words(Strings names);
 
-/// `arguments` follow "pip" in a command that runs this interpreter's own installer.
-std::string pip_command(const PythonFacts& facts, const std::string& verb,
-                        const std::string& arguments);
-Fix install_modules(const PythonFacts& facts, const std::string& description,
-                    const std::string& packages);
-/// Replaces the package by the build that fits this interpreter, installer, driver and GPU; or says
-/// that none does.
-Fix install_fitting_build(const PythonFacts& facts, const GpuPackage& package);
-/// Reinstalls the same version, bypassing what was built and cached before.
-Fix reinstall(const PythonFacts& facts, const Distribution& distribution);
+Finding about_package(Cause cause, const GpuPackage& package, std::string summary);
+/// Where there is nothing to judge the package by.
+Verdict not_judged(const GpuPackage& package, std::string_view why);
+/// A doubt for each of these files of the package, which could not be read.
+Verdict unread_files(const GpuPackage& package, const Strings& files);
+
+using PackageRule = Verdict (*)(const PythonFacts&, const GpuPackage&);
+/// Adds up a verdict for each package. `sentence` stands for those that pass.
+Verdict judge_each_package(const PythonFacts& facts, PackageRule rule, const std::string& sentence);
 
 }  // namespace doctor::checks

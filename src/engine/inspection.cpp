@@ -4,6 +4,7 @@
 #include "checks/binary/linkage.hpp"
 #include "checks/fixes/toolkit_fixes.hpp"
 #include "engine/proof.hpp"
+#include "knowledge/data_files.hpp"
 #include "knowledge/frameworks.hpp"
 #include "knowledge/releases.hpp"
 
@@ -81,7 +82,7 @@ void judge_code(const probes::Examined& examined, const TargetGpus& targets, Ins
 Fix get_library_for(const std::string& file, const std::string& library) {
   if (auto fix = checks::get_windows_library(library)) return *fix;
   const std::string package = path::name(path::parent(file));
-  if (file.ends_with(".pyd") && enum_named<Framework>(package) &&
+  if (file.ends_with(".pyd") && knowledge::data_file("packages", package) != nullptr &&
       !knowledge::is_cuda_library(library)) {
     return checks::advise(
         formatted("Reinstall {}, so that it is built with the libraries that are here.", package),

@@ -8,19 +8,17 @@ namespace {
 /// A twin of a lab environment to break: a venv of its interpreter, with links to its packages.
 class Twin {
  public:
-  explicit Twin(const std::string& name) : original_(lab_path(name)) {
-    if (original_.empty()) return;
+  explicit Twin(const std::string& name) {
     const std::string script = formatted(
         "{0}/bin/python -m venv --without-pip {1} && cp -rs $(ls -d "
         "{0}/lib/python3.*/site-packages | tail -n 1)/. {1}/lib/python3.*/site-packages",
-        original_, dir.path());
+        lab_path(name), dir.path());
     REQUIRE(run_in_bash(script, {{"PATH", "/usr/bin"}}).code == 0);
     site = os::real_files().matching(dir.path(), "lib/python3.*/site-packages").at(0);
     variables = fake_gpu() +
                 Variables{{"PATH", dir.path() + "/bin:/usr/bin"}, {"HOME", dir.folder("home")}};
   }
 
-  explicit operator bool() const { return !original_.empty(); }
   void change(const std::string& commands) const {
     REQUIRE(run_in_bash("cd " + site + " && " + commands, {{"PATH", "/usr/bin"}}).code == 0);
   }
@@ -29,33 +27,35 @@ class Twin {
   TempDir dir;
   std::string site;
   Variables variables;
-
- private:
-  std::string original_;
 };
 
 TEST_CASE("PyCUDA from conda-forge") {
   Twin env("pycuda");
   const std::string toolkit = real_toolkit();
   const std::string driver = lab_path("driver-575/cuda-compat");
-  if (!env || toolkit.empty() || driver.empty()) return;
   // Its symbols are held against a real driver library, which must not see the real /dev.
   env.variables["LD_LIBRARY_PATH"] = driver + ":" + lab_path("pycuda/lib");
   const Strings options{"--only",
                         "python.packages,python.bindings,python.libraries,python.toolkit"};
 
   const auto check = [&] {
-    Strings command{"/usr/bin/bwrap", "--bind",         "/",     "/",    "--dev",
-                    "/dev",           "--unshare-user", "--uid", "1000", build_path("cuda-doctor"),
-                    "--json",         "--no-redact"};
+    Strings command{program_path("bwrap"),
+                    "--bind",
+                    "/",
+                    "/",
+                    "--dev",
+                    "/dev",
+                    "--unshare-user",
+                    "--uid",
+                    "1000",
+                    build_path("cuda-doctor"),
+                    "--json",
+                    "--no-redact"};
     append(command, options);
     return run_program(command, env.variables).report();
   };
-  if (run_program({"/usr/bin/bwrap", "--bind", "/", "/", "--unshare-user", "/bin/true"}).code !=
-      0) {
-    MESSAGE("skipped: needs bubblewrap and user namespaces");
-    return;
-  }
+  const Strings sandbox{program_path("bwrap"), "--bind", "/", "/", "--unshare-user", "/bin/true"};
+  if (run_program(sandbox).code != 0) skip("needs user namespaces");
   env.variables["CUDA_HOME"] = toolkit;
   const Report without_nvcc = check();
   REQUIRE(faults(without_nvcc) == "nvcc-not-found");
@@ -81,10 +81,8 @@ TEST_CASE("PyCUDA from conda-forge") {
 
 TEST_CASE("two CuPy packages from PyPI") {
   const Twin env("cupy");
-  if (!env) return;
   CHECK(env.check().status == ReportStatus::healthy);
   const std::string other = lab_path("cupy-other");
-  if (other.empty()) return;
   env.change("cp -rsf " + other + "/lib/python3.*/site-packages/cupy* .");
   CHECK(faults(env.check()) == "framework-packages-conflict");
 }
@@ -107,7 +105,6 @@ TEST_CASE("nothing is imported unless --import says so, and then a failure is di
 
 TEST_CASE("a CPU-only torch from conda-forge") {
   const std::string python = lab_path("torch-cpu/bin/python");
-  if (python.empty()) return;
   const Report report = checked({"--only", "python", "--python", python}, fake_gpu());
   REQUIRE(faults(report) == "framework-cpu-build");
   CHECK_CONTAINS(all_text(report.findings[0]), "pytorch-gpu");
@@ -116,7 +113,6 @@ TEST_CASE("a CPU-only torch from conda-forge") {
 TEST_CASE("torch from PyPI, with its nvJitLink hidden by an older one") {
   const std::string python = lab_path("torch-cu12/bin/python");
   const std::string old = lab_path("old-libraries");
-  if (python.empty() || old.empty()) return;
   const Strings options{"--only", "python", "--python", python};
   CHECK(faults(checked(options, fake_gpu())).empty());
   CHECK(faults(checked(options, fake_gpu() + Variables{{"FAKE_SM", "120"}})) == "no-kernel-image");

@@ -2,11 +2,13 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/facts/failure.hpp"
 #include "model/facts/linkage.hpp"
 #include "util/gpu_code.hpp"
+#include "util/text_kinds.hpp"
 
 namespace doctor {
 
@@ -36,18 +38,16 @@ struct Distribution {
 };
 BOOST_DESCRIBE_STRUCT(Distribution, (), (name, version, folder, installer))
 
-BOOST_DEFINE_ENUM_CLASS(Framework, torch, cupy, jax, tensorflow, onnxruntime, numba, triton, pycuda)
-
-/// A compiled module that calls into torch, and is therefore tied to one release of it.
-struct TorchExtension {
+/// A compiled module that calls into a package, and is therefore tied to one release of it.
+struct BrokenExtension {
   std::string path;
   bool cached = false;
   Strings missing_symbols;
 };
-BOOST_DESCRIBE_STRUCT(TorchExtension, (), (path, cached, missing_symbols))
+BOOST_DESCRIBE_STRUCT(BrokenExtension, (), (path, cached, missing_symbols))
 
 struct GpuPackage {
-  Framework framework = Framework::torch;
+  Keyword framework;  ///< The name of its file in checks/data/packages.
   Distribution distribution;
   bool gpu_build = true;
   std::optional<Version> cuda;  ///< Where only the major version is known, the minor is 0.
@@ -58,19 +58,24 @@ struct GpuPackage {
   GpuCode code;
   Strings missing_modules;
   Strings missing_files;
-  std::vector<TorchExtension> broken_extensions;
+  std::vector<BrokenExtension> broken_extensions;
   std::string cache_folder;
   bool cache_writable = true;
   Strings damaged_cache_files;
+  int unexamined_cache_files = 0;
+  Strings unread_caches;  ///< Unlike `unread`, these leave no doubt about the package.
+  Strings unread;         ///< Files and folders that it may depend on, and that could not be read.
 };
 BOOST_DESCRIBE_STRUCT(GpuPackage, (),
                       (framework, distribution, gpu_build, cuda, extension, extension_kind, linkage,
                        code_file, code, missing_modules, missing_files, broken_extensions,
-                       cache_folder, cache_writable, damaged_cache_files))
+                       cache_folder, cache_writable, damaged_cache_files, unexamined_cache_files,
+                       unread_caches, unread))
 
 struct PythonPackages {
   std::vector<Distribution> distributions;  ///< Only those that bear on the GPU.
   std::vector<GpuPackage> gpu_packages;
+  Strings unread;  ///< Module folders that could not be listed.
 
   const Distribution* named(std::string_view name) const {
     for (const Distribution& distribution : distributions) {
@@ -79,10 +84,10 @@ struct PythonPackages {
     return nullptr;
   }
 };
-BOOST_DESCRIBE_STRUCT(PythonPackages, (), (distributions, gpu_packages))
+BOOST_DESCRIBE_STRUCT(PythonPackages, (), (distributions, gpu_packages, unread))
 
 struct ImportRun {
-  Framework framework = Framework::torch;
+  Keyword framework;
   bool imported = false;
   bool kernel_right = false;
   bool kernel_wrong = false;

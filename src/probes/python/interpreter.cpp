@@ -16,19 +16,24 @@ std::string active_interpreter(const Context& context, const Request& request,
   Strings folders = on_path;
   for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
     const std::string prefix = context.environment.value(variable);
-    if (!prefix.empty())
-      append(folders, os::on_windows ? Strings{path::join(prefix, "Scripts"), prefix}
-                                     : Strings{prefix + "/bin"});
+    if (prefix.empty()) continue;
+    if (os::on_windows) {
+      append(folders, {path::join(prefix, "Scripts"), prefix});
+    } else {
+      folders.push_back(prefix + "/bin");
+    }
   }
+  Strings names{"python3", "python"};
+  if (os::on_windows) names = {"python.exe"};
   for (const std::string& folder : folders) {
-    for (const std::string& name :
-         os::on_windows ? Strings{"python.exe"} : Strings{"python3", "python"}) {
-      if (!folder.empty() && context.files.is_program(path::join(folder, name)))
-        return path::join(folder, name);
+    for (const std::string& name : names) {
+      std::string program = path::join(folder, name);
+      if (!folder.empty() && context.files.is_program(program)) return program;
     }
   }
   // python.org's installer puts only its launcher on PATH.
-  return os::on_windows ? context.files.find_program("py", on_path) : "";
+  if (os::on_windows) return context.files.find_program("py", on_path);
+  return {};
 }
 
 }  // namespace
@@ -46,13 +51,14 @@ Observed<Interpreter> interpreter(const Context& context, const Request& request
   python.version = Version::parse(value("version")).value_or(Version{});
   python.query = {python.path, answer.exit.succeeded() && python.version.major != 0,
                   answer.exit.timed_out, answer.exit.str(), shortened(trim(answer.errors), 1000)};
-  python.executable = files.real_path(value("base").empty() ? python.path : value("base"));
+  python.executable = files.real_path(python.path);
+  if (!value("base").empty()) python.executable = files.real_path(value("base"));
   python.kind = kind_of_file(files, python.executable);
   if (!python.query.succeeded) return python;
   if (!value("executable").empty()) python.path = value("executable");
   python.prefix = value("prefix");
   python.extension_suffix = value("suffix");
-  python.has_headers = files.exists(value("include") + "/Python.h");
+  python.has_headers = !files.info(value("include") + "/Python.h").is(Reason::absent);
   python.conda = files.is_folder(python.prefix + "/conda-meta");
   python.made_by_uv = !value_of_key(files.text(python.prefix + "/pyvenv.cfg"), "uv", '=').empty();
   for (const auto line : lines_of(answer.output)) {

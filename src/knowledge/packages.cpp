@@ -1,0 +1,49 @@
+#include "knowledge/packages.hpp"
+
+#include <algorithm>
+
+#include "knowledge/data_files.hpp"
+#include "util/lists.hpp"
+#include "util/toml.hpp"
+
+namespace doctor::knowledge {
+namespace {
+
+std::vector<PackageFile> read_package_files() {
+  std::vector<PackageFile> files;
+  for (const DataFile& file : data_files("packages")) {
+    files.push_back(read_package_file(file.name, file.text));
+  }
+  std::stable_sort(files.begin(), files.end(),
+                   [](const PackageFile& a, const PackageFile& b) { return a.order < b.order; });
+  return files;
+}
+
+}  // namespace
+
+const Companion* PackageFile::companion_for(std::string_view distribution) const {
+  return first_where(companion, [&](const Companion& each) {
+    return fits_pattern(distribution, each.distribution);
+  });
+}
+
+PackageFile read_package_file(std::string_view id, std::string_view text) {
+  auto file = read_toml_file<PackageFile>(id, text);
+  file.id = id;
+  return file;
+}
+
+PackageFiles package_files() {
+  static const std::vector<PackageFile> files = read_package_files();
+  return files;
+}
+
+const PackageFile& package_file(std::string_view id, PackageFiles files) {
+  static const PackageFile without_rules;
+  for (const PackageFile& file : files) {
+    if (file.id == id) return file;
+  }
+  return without_rules;
+}
+
+}  // namespace doctor::knowledge

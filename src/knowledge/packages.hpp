@@ -1,0 +1,145 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "knowledge/package_values.hpp"
+
+/// The files of checks/data/packages. docs/packages.md explains each member.
+namespace doctor::knowledge {
+
+struct SharedFiles {
+  std::string name;
+  Strings distributions;
+};
+BOOST_DESCRIBE_STRUCT(SharedFiles, (), (name, distributions))
+
+struct Companion {
+  std::string distribution;
+  std::string name;
+  bool same_cuda = false;
+  bool needs_cuda = false;
+  std::string same_version_as;
+};
+BOOST_DESCRIBE_STRUCT(Companion, (), (distribution, name, same_cuda, needs_cuda, same_version_as))
+
+struct ValueSource {
+  std::string file;
+  std::string distribution;
+  std::string capture;
+};
+BOOST_DESCRIBE_STRUCT(ValueSource, (), (file, distribution, capture))
+
+struct LoadStep {
+  PackageCondition when;
+  Strings files;
+  Strings opens;
+  Strings preloads;
+  bool searches_toolkits = false;
+};
+BOOST_DESCRIBE_STRUCT(LoadStep, (), (when, files, opens, preloads, searches_toolkits))
+
+struct ExtensionModule {
+  std::string name;
+  std::string file;
+};
+BOOST_DESCRIBE_STRUCT(ExtensionModule, (), (name, file))
+
+/// Other packages' compiled modules that call into this one.
+struct Extensions {
+  Strings libraries;
+  Strings symbols;
+  std::vector<ExtensionModule> modules;
+  Strings cached;
+};
+BOOST_DESCRIBE_STRUCT(Extensions, (), (libraries, symbols, modules, cached))
+
+struct KernelCache {
+  std::string folder;
+  std::string folder_variable;
+  std::string off_variable;
+  std::string cubins;
+};
+BOOST_DESCRIBE_STRUCT(KernelCache, (), (folder, folder_variable, off_variable, cubins))
+
+BOOST_DEFINE_ENUM_CLASS(BuildChoice, cuda_major, torch_build)
+
+struct InstallRecipe {
+  PackageCondition when;
+  BuildChoice choose = BuildChoice::cuda_major;
+  std::string text;
+  Strings remove;
+  Strings specs;
+  Strings with_installed;
+  std::string index_url;
+  bool force = false;
+};
+BOOST_DESCRIBE_STRUCT(InstallRecipe, (),
+                      (when, choose, text, remove, specs, with_installed, index_url, force))
+
+struct Exercise {
+  std::string module;
+  Strings cache_variables;
+  std::map<std::string, std::string> variables;
+  std::string code;
+};
+BOOST_DESCRIBE_STRUCT(Exercise, (), (module, cache_variables, variables, code))
+
+BOOST_DEFINE_ENUM_CLASS(LibrariesFrom, wheels, dependencies, system)
+BOOST_DEFINE_ENUM_CLASS(Compiles, nothing, kernels, extensions)
+
+struct PackageFile {
+  std::string id;  ///< The file's name.
+  std::string name;
+  int order = 100;
+  Strings sources;
+  Strings distributions;
+  std::string conda_name;
+  std::string version_file;
+  SharedFiles shared_files;
+  std::vector<Companion> companion;
+  bool serves_others = false;
+
+  std::map<std::string, ValueSource> values;
+  Strings gpu_build_has;
+  std::string extension;
+  Strings code_files;
+  Strings required_modules;
+  Strings optional_modules;
+  Strings required_files;
+  std::string python_headers_for;
+  std::optional<Version> numpy2_since;
+
+  LibrariesFrom libraries_from = LibrariesFrom::wheels;
+  Strings library_hints;
+  std::vector<LoadStep> load;
+  Compiles compiles = Compiles::nothing;
+  std::optional<Extensions> extensions;
+  std::optional<KernelCache> kernel_cache;
+  std::vector<InstallRecipe> install;
+  Exercise exercise;
+
+  /// The first that the distribution fits, or null.
+  const Companion* companion_for(std::string_view distribution) const;
+};
+BOOST_DESCRIBE_STRUCT(PackageFile, (),
+                      (name, order, sources, distributions, conda_name, version_file, shared_files,
+                       companion, serves_others, values, gpu_build_has, extension, code_files,
+                       required_modules, optional_modules, required_files, python_headers_for,
+                       numpy2_since, libraries_from, library_hints, load, compiles, extensions,
+                       kernel_cache, install, exercise))
+
+using PackageFiles = std::span<const PackageFile>;
+
+/// Throws InputError, which names the line.
+PackageFile read_package_file(std::string_view id, std::string_view text);
+/// The built-in ones, in the order of a report. They are parsed at the first call.
+PackageFiles package_files();
+/// A later release's report may name a package that has no file here. It gets one with no rules.
+const PackageFile& package_file(std::string_view id, PackageFiles files = package_files());
+
+}  // namespace doctor::knowledge

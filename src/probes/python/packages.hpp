@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+
+#include "knowledge/packages.hpp"
+#include "model/facts/python.hpp"
+#include "model/facts/toolkit.hpp"
+#include "probes/context.hpp"
+#include "probes/loader.hpp"
+
+namespace doctor::probes {
+
+/// A Python environment, as far as its files show it.
+struct PythonEnvironment {
+  const Context& context;
+  const Loader& loader;
+  const Interpreter& python;
+  const PythonPackages& packages;
+  Strings wheel_libraries;  ///< The lib folders of NVIDIA's wheels.
+  Strings toolkit_libraries;
+};
+
+/// Finds and reads the packages that these files describe.
+PythonPackages find_packages(const Context& context, const Platform& platform,
+                             const Interpreter& python, const Observed<Toolkits>& toolkits,
+                             knowledge::PackageFiles known);
+
+/// Reads what one package's files say: its CUDA version, its compiled modules and how they find
+/// their libraries.
+GpuPackage read_package(const PythonEnvironment& environment, const knowledge::PackageFile& file,
+                        const Distribution& distribution);
+
+/// The Python program that imports the package and runs its exercise.
+std::string exercise_script(const knowledge::PackageFile& file);
+
+}  // namespace doctor::probes
