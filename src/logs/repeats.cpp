@@ -1,8 +1,5 @@
 #include "logs/repeats.hpp"
 
-#include <algorithm>
-#include <functional>
-
 #include "util/text.hpp"
 
 namespace doctor::logs {
@@ -12,63 +9,75 @@ constexpr std::size_t lines_remembered = std::size_t{1} << 16;
 constexpr std::uint32_t most_readings_of_one_line = 2000;
 constexpr std::uint64_t most_repeats_read = 10'000;
 
-template <class Test>
-std::size_t length_while(std::string_view text, Test test) {
-  return static_cast<std::size_t>(std::ranges::find_if_not(text, test) - text.begin());
-}
+enum class NumberKind { counter, short_whole, part_of_name };
 
 struct Number {
-  std::size_t length = 0;
-  bool tells_lines_apart = true;
+  NumberKind kind;
+  std::size_t end;
 };
 
-/// The number that starts the text. `previous` is the character before it.
-Number number_at(std::string_view text, char previous) {
-  if (text.starts_with("0x")) return {length_while(text, is_word_char), false};
-  if (text.size() >= 8 && text[2] == ':' && text[5] == ':' && is_digit(text[7])) {
-    const auto is_of_time = [](char c) { return is_digit(c) || c == ':' || c == '.' || c == ','; };
-    return {length_while(text, is_of_time), false};
+constexpr bool is_of_time(char c) { return is_digit(c) || c == ':' || c == '.' || c == ','; }
+constexpr bool is_of_pci_address(char c) { return is_word_char(c) || c == ':' || c == '.'; }
+constexpr bool joins_a_name(char c) { return is_word_char(c) || c == '-' || c == '/' || c == '.'; }
+
+/// The number whose first digit is at `begin`.
+Number number_at(std::string_view line, std::size_t begin) {
+  const auto at = [&](std::size_t place) { return place < line.size() ? line[place] : ' '; };
+  const auto end_of_run = [&](bool (*belongs)(char)) {
+    std::size_t end = begin;
+    while (belongs(at(end))) ++end;
+    return end;
+  };
+  if (at(begin) == '0' && at(begin + 1) == 'x')
+    return {NumberKind::counter, end_of_run(is_word_char)};
+  if (at(begin + 2) == ':' && at(begin + 5) == ':')
+    return {NumberKind::counter, end_of_run(is_of_time)};
+
+  std::size_t end = end_of_run(is_digit);
+  int dots = 0;
+  while (at(end) == '.' && is_digit(at(end + 1))) {
+    ++dots;
+    ++end;
+    while (is_digit(at(end))) ++end;
   }
-  const std::size_t length = length_while(text, [](char c) { return is_digit(c) || c == '.'; });
-  const std::string_view rest = text.substr(length);
-  if (rest.size() > 1 && rest[0] == ':' && is_word_char(rest[1])) {
-    // A PCI address, whose end looks like a time.
-    return {length_while(text, [](char c) { return is_word_char(c) || c == ':'; })};
-  }
-  const bool is_short = length <= 4;
-  const bool is_version = std::ranges::count(text.substr(0, length), '.') > 1;
-  const bool ends_name = is_word_char(previous) || previous == '-' || previous == '/';
-  return {length,
-          is_short || is_version || ends_name || previous == '.' || text[length - 1] == '.'};
+  if (at(end) == ':' && is_word_char(at(end + 1)))
+    return {NumberKind::part_of_name, end_of_run(is_of_pci_address)};
+  const bool is_version = dots > 1;
+  const bool starts_name = at(end) == '_' || (at(end) == '.' && is_letter(at(end + 1)));
+  if (is_version || starts_name || (begin > 0 && joins_a_name(line[begin - 1])))
+    return {NumberKind::part_of_name, end};
+  if (dots == 0 && end - begin <= 4) return {NumberKind::short_whole, end};
+  return {NumberKind::counter, end};
 }
 
-std::uint64_t hash_without_counters(std::string_view line) {
+std::uint64_t hash_without_counters(std::string_view line, std::size_t phrase_end) {
+  // The first short numbers after the phrase may be its code.
+  int codes_left = 2;
   std::uint64_t hash = 0;
-  const auto add = [&](std::string_view part) {
-    hash = (hash + std::hash<std::string_view>()(part)) * 0x9e3779b97f4a7c15U;
-  };
-  std::size_t added = 0;
-  char previous = ' ';
+  std::size_t kept_until = 0;
   for (std::size_t at = 0; at < line.size(); ++at) {
-    if (!is_digit(line[at])) continue;
-    if (at > 0) previous = line[at - 1];
-    const Number number = number_at(line.substr(at), previous);
-    if (!number.tells_lines_apart) {
-      add(line.substr(added, at - added));
-      added = at + number.length;
+    if (is_digit(line[at]) && at >= kept_until) {
+      const Number number = number_at(line, at);
+      const bool may_be_code =
+          number.kind == NumberKind::short_whole && number.end > phrase_end && codes_left > 0;
+      if (!may_be_code && number.kind != NumberKind::part_of_name) {
+        at = number.end - 1;
+        continue;
+      }
+      if (may_be_code) --codes_left;
+      kept_until = number.end;
     }
-    at += number.length;
+    hash = hash * 257 + static_cast<unsigned char>(line[at]);
   }
-  add(line.substr(added));
-  return hash;
+  return (hash ^ (hash >> 32)) * 0x9e3779b97f4a7c15U;
 }
 
 }  // namespace
 
 Repeats::Repeats() : seen_(lines_remembered) {}
 
-bool Repeats::skips(std::string_view line) {
-  const std::uint64_t whole_hash = hash_without_counters(line);
+bool Repeats::skips(std::string_view line, std::size_t phrase_end) {
+  const std::uint64_t whole_hash = hash_without_counters(line, phrase_end);
   Entry& entry = seen_[(whole_hash >> 48) % lines_remembered];
   const auto hash = static_cast<std::uint32_t>(whole_hash >> 16);
   if (entry.count == 0 || entry.hash != hash) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 #include <vector>
@@ -7,14 +8,14 @@
 namespace doctor::logs {
 
 /// Keeps a flood of one message from making a log slow to read. A line repeats another only if they
-/// differ in nothing but times, memory addresses and long numbers that are no part of a name.
+/// differ in nothing but times, memory addresses, counters and measurements.
 class Repeats {
  public:
   Repeats();
 
   /// Whether to leave the line unread. The same line can mean something else among other lines, so
   /// repeats are read too, until that gets costly.
-  bool skips(std::string_view line);
+  bool skips(std::string_view line, std::size_t phrase_end);
   std::uint64_t skipped() const { return skipped_; }
 
  private:

@@ -44,7 +44,7 @@ void Scanner::scan(std::string_view bytes, bool last) {
     // A phrase near the cut end of a very long line is read again, with what follows it.
     handed_over_ = std::min(line_end, at + line_reach / 2);
     const auto line = std::string_view(window_).substr(line_begin, line_end - line_begin);
-    if (!repeats_.skips(line)) hand_over(at);
+    if (!repeats_.skips(line, at - line_begin)) hand_over(at);
   }
   count_lines_to(end);
   const std::size_t done = end - std::min(end, surroundings_reach);

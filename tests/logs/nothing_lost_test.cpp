@@ -78,6 +78,15 @@ TEST_CASE("a flood of one line hides no other GPU, Xid or file") {
   CHECK(subjects_in(libraries) == Strings{"libcudnn.so.8", "libcudnn.so.9"});
 }
 
+TEST_CASE("a flood hides no GPU whose address differs only in its domain or in a letter") {
+  for (const char* pci : {"0001:1a:00", "0000:1b:00", "0000:a1:00", "000a:1a:00"}) {
+    const std::string other =
+        formatted("[3600.000000] NVRM: Xid (PCI:{}): 79, pid=4321, name=train", pci);
+    const std::string flood = flood_of(xid_message(0x1a, 79));
+    CHECK_MESSAGE(subjects_in(explained(flood + other)).size() == 2, other);
+  }
+}
+
 TEST_CASE("a line that means something only among others is read each time") {
   const auto link = [](int lanes) {
     return formatted("GPU Link Info\n  Link Width\n    Max : 16x\n    Current : {}x\n", lanes);
