@@ -96,8 +96,9 @@ std::string weigh(Candidates& candidates, const Report& machine, Keywords& check
 void add_failure(std::vector<Candidates>& failures, Candidates candidates) {
   const Finding& finding = candidates.front();
   for (Candidates& earlier : failures) {
-    if (!earlier.front().same_fault(finding) || earlier.front().summary != finding.summary)
+    if (!earlier.front().same_fault(finding) || earlier.front().summary != finding.summary) {
       continue;
+    }
     for (const std::string& line : finding.evidence) earlier.front().because(line);
     return;
   }

@@ -22,8 +22,9 @@ Strings evidence_of(const MatchGroup& group, std::size_t most) {
   Strings evidence = group.quotes;
   evidence.resize(std::min(evidence.size(), most));
   const std::size_t not_shown = group.quotes.size() - evidence.size() + group.more_lines;
-  if (not_shown > 0)
+  if (not_shown > 0) {
     evidence.push_back(formatted("({} not shown)", counted(not_shown, "more line")));
+  }
   return evidence;
 }
 
@@ -68,8 +69,9 @@ bool follows_from(const Match& later, const Match& root) {
 void merge_into(MatchGroup& root, const MatchGroup& later) {
   root.quotes.push_back(later.quotes.front());
   root.more_lines += later.quotes.size() - 1 + later.more_lines;
-  if (later.match.subjects.empty() || later.match.causes.front() != root.match.causes.front())
+  if (later.match.subjects.empty() || later.match.causes.front() != root.match.causes.front()) {
     return;
+  }
   // With this subject, the root no longer takes in the lines about others.
   if (root.match.subjects.empty()) root.match.subjects = later.match.subjects;
   if (later.match.weight < root.match.weight) return;

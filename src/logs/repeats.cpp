@@ -28,10 +28,12 @@ Number number_at(std::string_view line, std::size_t begin) {
     while (belongs(at(end))) ++end;
     return end;
   };
-  if (at(begin) == '0' && at(begin + 1) == 'x')
+  if (at(begin) == '0' && at(begin + 1) == 'x') {
     return {NumberKind::counter, end_of_run(is_word_char)};
-  if (at(begin + 2) == ':' && at(begin + 5) == ':')
+  }
+  if (at(begin + 2) == ':' && at(begin + 5) == ':') {
     return {NumberKind::counter, end_of_run(is_of_time)};
+  }
 
   std::size_t end = end_of_run(is_digit);
   int dots = 0;
@@ -40,12 +42,14 @@ Number number_at(std::string_view line, std::size_t begin) {
     ++end;
     while (is_digit(at(end))) ++end;
   }
-  if (at(end) == ':' && is_word_char(at(end + 1)))
+  if (at(end) == ':' && is_word_char(at(end + 1))) {
     return {NumberKind::part_of_name, end_of_run(is_of_pci_address)};
+  }
   const bool is_version = dots > 1;
   const bool starts_name = at(end) == '_' || (at(end) == '.' && is_letter(at(end + 1)));
-  if (is_version || starts_name || (begin > 0 && joins_a_name(line[begin - 1])))
+  if (is_version || starts_name || (begin > 0 && joins_a_name(line[begin - 1]))) {
     return {NumberKind::part_of_name, end};
+  }
   if (dots == 0 && end - begin <= 4) return {NumberKind::short_whole, end};
   return {NumberKind::counter, end};
 }

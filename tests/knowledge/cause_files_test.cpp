@@ -45,8 +45,9 @@ TEST_CASE("every cause's file is valid, and has a whole manual page") {
 
 TEST_CASE("every table of log signatures is valid") {
   REQUIRE(!causes::log_tables().empty());
-  for (const causes::LogTable* table : causes::log_tables())
+  for (const causes::LogTable* table : causes::log_tables()) {
     CHECK_NOTHROW(causes::validate(*table));
+  }
 }
 
 TEST_CASE("a cause's constant is named after its file") {

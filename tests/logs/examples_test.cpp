@@ -127,8 +127,9 @@ TEST_CASE("every library's error number means what its name does") {
 TEST_CASE("every cause has a log that puts it first") {
   Strings shown;
   for (const Signature* signature : all_signatures()) {
-    for (const std::string& example : examples_of(*signature))
+    for (const std::string& example : examples_of(*signature)) {
       add_once(shown, first_cause(example));
+    }
   }
   for (const std::string& id : knowledge::cause_ids()) {
     const auto& file = *knowledge::causes::cause_file(id);
@@ -144,8 +145,9 @@ TEST_CASE("every cause has a log that puts it first") {
 
 TEST_CASE("harmless logs raise no error") {
   Strings examples;
-  for (const auto* table : knowledge::causes::log_tables())
+  for (const auto* table : knowledge::causes::log_tables()) {
     append(examples, table->harmless_examples);
+  }
   REQUIRE(!examples.empty());
   for (const std::string& example : examples) {
     CHECK_MESSAGE(exit_code_of(explained(example).status, false) == exit_ok, example);
