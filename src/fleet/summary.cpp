@@ -35,7 +35,8 @@ void keep_newest_and_add_silent(Collection& collection) {
   // Of equals the later stays: JSON Lines are appended to.
   std::ranges::reverse(nodes);
   std::ranges::stable_sort(nodes, comes_before);
-  nodes.erase(std::ranges::unique(nodes, {}, &NodeDigest::host).begin(), nodes.end());
+  const auto same_host = [](const NodeDigest& a, const NodeDigest& b) { return a.host == b.host; };
+  nodes.erase(std::unique(nodes.begin(), nodes.end(), same_host), nodes.end());
 }
 
 double median_of(std::vector<double> values) {
