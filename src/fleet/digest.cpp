@@ -38,6 +38,21 @@ double number_in(std::string_view text) {
   return std::isfinite(number) ? number : 0;
 }
 
+/// The objects of a report that hold values which matter.
+enum class Place {
+  elsewhere,
+  report,
+  finding,
+  check,
+  capability,
+  gpu,
+  measurements,
+  platform,
+  kernel_module,
+  gpu_status,
+  managed_gpu
+};
+
 /// Gets each value as text, which lies in the report's own buffer.
 class ReportReader : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, ReportReader> {
  public:
@@ -51,14 +66,15 @@ class ReportReader : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Repo
     return take(number);
   }
   bool Key(const char* text, unsigned size, bool) {
-    path_.back() = {text, size};
+    path_.back().key = {text, size};
     return true;
   }
   bool StartObject() {
-    if (is_at({"findings", any})) node_.faults.emplace_back();
-    if (is_at({"gpus", any})) node_.gpus.emplace_back();
-    if (is_at({"facts", "gpu_status", "value", "gpus", any})) settings_.emplace_back();
-    path_.emplace_back();
+    const Place place = place_at_path();
+    if (place == Place::finding) node_.faults.emplace_back();
+    if (place == Place::gpu) node_.gpus.emplace_back();
+    if (place == Place::managed_gpu) settings_.emplace_back();
+    path_.push_back({place});
     constexpr std::size_t deepest = 64;
     return path_.size() <= deepest;
   }
@@ -72,19 +88,18 @@ class ReportReader : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Repo
   Digest finish();
 
  private:
-  /// In a path: any element of a list, or any key.
-  static constexpr std::string_view any{};
+  struct Step {
+    Place place;
+    std::string_view key;  ///< Of the member that is being read. Empty in a list.
+  };
 
-  bool is_at(std::initializer_list<std::string_view> wanted) const {
-    const auto fits = [](std::string_view step, std::string_view key) {
-      return step.empty() || step == key;
-    };
-    return path_.size() == wanted.size() && std::ranges::equal(wanted, path_, fits);
+  bool take(std::string_view value) {
+    if (!path_.empty() && path_.back().place != Place::elsewhere) note(path_.back(), value);
+    return true;
   }
 
-  bool take(std::string_view value);
-  void take_fact(std::string_view value);
-  void take_of_gpu(std::string_view value);
+  Place place_at_path() const;
+  void note(const Step& step, std::string_view value);
   void add_traits();
   void add_trait(std::string_view name, std::set<std::string_view> values, bool per_model);
 
@@ -93,12 +108,12 @@ class ReportReader : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Repo
     const auto named = enum_from_report<Enum>(value);
     if (!is_known(named)) {
       node_.unknown_values.insert(
-          formatted("{}.{} is \"{}\"", path_.front(), path_.back(), bounded(value)));
+          formatted("{}.{} is \"{}\"", path_.front().key, path_.back().key, bounded(value)));
     }
     return named;
   }
 
-  std::vector<std::string_view> path_;  ///< The keys that lead here; empty ones in a list.
+  std::vector<Step> path_;
   NodeDigest node_;
   std::string_view schema_version_;
   std::string_view kind_ = "validate";
@@ -110,53 +125,61 @@ class ReportReader : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Repo
   std::vector<std::array<std::string_view, gpu_settings.size()>> settings_;
 };
 
-bool ReportReader::take(std::string_view value) {
-  if (path_.empty()) return true;
-  const std::string_view part = path_.front();
-  if (part == "facts") {
-    take_fact(value);
-  } else if (part == "gpus") {
-    take_of_gpu(value);
-  } else if (path_.size() == 1) {
-    if (part == "schema_version") schema_version_ = value;
-    if (part == "kind") kind_ = value;
-    if (part == "status") status_ = value;
-    if (part == "host") node_.host = bounded(value);
-    if (part == "created") node_.created = bounded(value);
-    if (part == "redacted") redacted_ = value == "on";
-  } else if (is_at({"findings", any, any})) {
+Place ReportReader::place_at_path() const {
+  const auto is_at = [&](std::initializer_list<std::string_view> keys) {
+    const auto fits = [](std::string_view key, const Step& step) {
+      return key.empty() || key == step.key;
+    };
+    return std::ranges::equal(keys, path_, fits);
+  };
+  constexpr std::string_view any;
+  constexpr std::size_t longest_path = 5;
+  if (path_.size() > longest_path) return Place::elsewhere;
+  if (path_.empty()) return Place::report;
+  if (is_at({"findings", any})) return Place::finding;
+  if (is_at({"checks", any})) return Place::check;
+  if (is_at({"capabilities", any})) return Place::capability;
+  if (is_at({"gpus", any})) return Place::gpu;
+  if (is_at({"gpus", any, "measurements"})) return Place::measurements;
+  if (is_at({"facts", "platform", "value"})) return Place::platform;
+  if (is_at({"facts", "kernel_module", "value"})) return Place::kernel_module;
+  if (is_at({"facts", "gpu_status", "value"})) return Place::gpu_status;
+  if (is_at({"facts", "gpu_status", "value", "gpus", any})) return Place::managed_gpu;
+  return Place::elsewhere;
+}
+
+void ReportReader::note(const Step& step, std::string_view value) {
+  const auto& [place, key] = step;
+  if (place == Place::report) {
+    if (key == "schema_version") schema_version_ = value;
+    if (key == "kind") kind_ = value;
+    if (key == "status") status_ = value;
+    if (key == "host") node_.host = bounded(value);
+    if (key == "created") node_.created = bounded(value);
+    if (key == "redacted") redacted_ = value == "on";
+  } else if (place == Place::finding) {
     NodeFault& fault = node_.faults.back();
-    if (path_.back() == "cause") fault.cause = bounded(value);
-    if (path_.back() == "severity") fault.severity = note_if_unknown<Severity>(value);
-    if (path_.back() == "summary") fault.summary = bounded(without_credentials(value));
-  } else if (is_at({"checks", any, "status"})) {
-    note_if_unknown<CheckStatus>(value);
-  } else if (is_at({"capabilities", any, "works"})) {
-    note_if_unknown<Works>(value);
-  }
-  return true;
-}
-
-void ReportReader::take_fact(std::string_view value) {
-  if (is_at({any, "gpu_status", "value", "driver_version"})) driver_version_ = value;
-  if (is_at({any, "kernel_module", "value", "version"})) module_version_ = value;
-  if (is_at({any, "platform", "value", "kernel"})) kernel_ = value;
-  if (!is_at({any, "gpu_status", "value", "gpus", any, any})) return;
-  for (std::size_t i = 0; i < gpu_settings.size(); ++i) {
-    if (path_.back() == gpu_settings.at(i).field) settings_.back().at(i) = value;
-  }
-}
-
-void ReportReader::take_of_gpu(std::string_view value) {
-  if (is_at({any, any, "index"})) node_.gpus.back().index = leading_int(value).value_or(0);
-  if (is_at({any, any, "name"})) node_.gpus.back().model = bounded(value);
-  if (is_at({any, any, "status"})) note_if_unknown<ReportStatus>(value);
-  if (!is_at({any, any, "measurements", any})) return;
-  for (std::size_t i = 0; i < compared_rates.size(); ++i) {
-    if (path_.back() == compared_rates.at(i).field) {
-      node_.gpus.back().rates.at(i) = number_in(value);
+    if (key == "cause") fault.cause = bounded(value);
+    if (key == "severity") fault.severity = note_if_unknown<Severity>(value);
+    if (key == "summary") fault.summary = bounded(without_credentials(value));
+  } else if (place == Place::gpu) {
+    if (key == "index") node_.gpus.back().index = leading_int(value).value_or(0);
+    if (key == "name") node_.gpus.back().model = bounded(value);
+    if (key == "status") note_if_unknown<ReportStatus>(value);
+  } else if (place == Place::measurements) {
+    for (std::size_t i = 0; i < compared_rates.size(); ++i) {
+      if (key == compared_rates.at(i).field) node_.gpus.back().rates.at(i) = number_in(value);
+    }
+  } else if (place == Place::managed_gpu) {
+    for (std::size_t i = 0; i < gpu_settings.size(); ++i) {
+      if (key == gpu_settings.at(i).field) settings_.back().at(i) = value;
     }
   }
+  if (place == Place::check && key == "status") note_if_unknown<CheckStatus>(value);
+  if (place == Place::capability && key == "works") note_if_unknown<Works>(value);
+  if (place == Place::platform && key == "kernel") kernel_ = value;
+  if (place == Place::kernel_module && key == "version") module_version_ = value;
+  if (place == Place::gpu_status && key == "driver_version") driver_version_ = value;
 }
 
 void ReportReader::add_trait(std::string_view name, std::set<std::string_view> values,
