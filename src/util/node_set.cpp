@@ -52,14 +52,17 @@ using Numbers = std::set<std::pair<std::size_t, std::string>>;
 std::string as_ranges(const Numbers& numbers) {
   Strings ranges;
   std::string first;
-  std::optional<std::int64_t> last;
+  std::string next;
   for (const auto& [length, number] : numbers) {
-    if (last && number == formatted("{:0{}}", *last + 1, first.size())) {
+    if (!ranges.empty() && number == next) {
       ranges.back() = formatted("{}-{}", first, number);
     } else {
       first = ranges.emplace_back(number);
     }
-    last = leading_int(number);
+    next.clear();
+    if (const auto value = leading_int(number)) {
+      next = formatted("{:0{}}", std::int64_t{*value} + 1, first.size());
+    }
   }
   return join(ranges, ",");
 }

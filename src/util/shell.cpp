@@ -62,7 +62,7 @@ std::string powershell_string(std::string_view text) {
   for (const std::string_view quote : {"'", "\u2018", "\u2019", "\u201A", "\u201B"}) {
     inner = replace_all(inner, quote, formatted("{0}{0}", quote));
   }
-  const std::string literal = "'" + inner + "'";
+  std::string literal = "'" + inner + "'";
   std::string spelled;
   for (const char c : literal) {
     if (static_cast<unsigned char>(c) < ' ') {
