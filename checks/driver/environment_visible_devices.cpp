@@ -120,8 +120,9 @@ Verdict judge_environment_visible_devices(const DriverFacts& facts, const Driver
   if (const auto finding = job_without_gpu(facts, session)) return found(*finding);
   if (!is_set && !session.in_scheduled_job()) return pass("{}", setting);
   // Only the module lists the UUIDs.
-  if (contains(value, "GPU-") && facts.module.is_unknown())
+  if (contains(value, "GPU-") && facts.module.is_unknown()) {
     return cannot_tell("{}, but the UUIDs are not known: {}", setting, facts.module.why().detail);
+  }
   const GpuList list = is_set ? read_list(facts, value) : GpuList{};
   if (list.fault.empty()) return pass("{}", setting).rests_on(facts.nodes, facts.bus, facts.module);
 

@@ -55,10 +55,7 @@ Waiver checked_waiver(const WaiverTable& table) {
                           table.check, suggestion(table.check, ids)));
   }
   if (trim(table.reason).empty()) refuse_line(table.line, "a waiver needs a reason");
-  std::string gpu = table.gpu;
-  // lspci leaves the domain out.
-  if (std::ranges::count(gpu, ':') == 1) gpu = "0000:" + gpu;
-  return {table.check, GpuId(gpu).str(), table.reason};
+  return {table.check, GpuId(table.gpu).str(), table.reason};
 }
 
 Expectations expectations_in(const ConfigFile& file) {

@@ -6,11 +6,14 @@
 namespace doctor {
 
 GpuId::GpuId(std::string_view pci, std::optional<int> index) : pci_(lowercase(pci)), index_(index) {
-  const Strings parts = split(pci_, ':');
-  const auto domain = parts.size() == 3 ? leading_number(parts[0], 16) : std::nullopt;
-  if (!domain) return;
-  // NVML writes eight digits for the domain, and the kernel log leaves the function out.
-  pci_ = formatted("{:04x}:{}:{}{}", *domain, parts[1], parts[2], contains(pci, ".") ? "" : ".0");
+  // lspci leaves the domain out, and the kernel log the function. NVML's domain has eight digits.
+  Strings parts = split(pci_, ':');
+  if (parts.size() == 2) parts.insert(parts.begin(), "0");
+  if (parts.size() != 3) return;
+  if (!contains(parts[2], ".")) parts[2] += ".0";
+  if (const auto domain = leading_number(parts[0], 16)) {
+    pci_ = formatted("{:04x}:{}:{}", *domain, parts[1], parts[2]);
+  }
 }
 
 GpuId GpuId::from_text(std::string_view text) {

@@ -11,7 +11,7 @@ namespace doctor {
 class GpuId {
  public:
   GpuId() = default;
-  /// Takes the address as sysfs, NVML or the kernel log spells it. It may be empty.
+  /// Takes the address as sysfs, NVML, lspci or the kernel log spells it. It may be empty.
   explicit GpuId(std::string_view pci, std::optional<int> index = std::nullopt);
   /// From what `str` gives: an address or a number.
   static GpuId from_text(std::string_view text);

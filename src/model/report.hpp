@@ -107,15 +107,4 @@ BOOST_DESCRIBE_STRUCT(Report, (),
                        capabilities, checks, findings, remarks, entries, manual, files, differences,
                        gpus, fleet))
 
-enum ExitCode { exit_ok = 0, exit_broken = 1, exit_bad_input = 2, exit_no_verdict = 3 };
-
-inline ExitCode exit_code_of(ReportStatus status, bool strict) {
-  switch (status) {
-    case ReportStatus::healthy: return exit_ok;
-    case ReportStatus::warnings: return strict ? exit_broken : exit_ok;
-    case ReportStatus::broken: return exit_broken;
-    default: return exit_no_verdict;
-  }
-}
-
 }  // namespace doctor

@@ -1,4 +1,5 @@
 #include "os/system.hpp"
+#include "output/exit_code.hpp"
 #include "support/support.hpp"
 
 namespace doctor::testing {
@@ -14,7 +15,7 @@ TEST_CASE("explain takes a code, a name, an Xid or a message as its argument") {
     Strings arguments{"explain", "--offline", "--json"};
     append(arguments, words);
     const Outcome outcome = run_doctor(arguments);
-    CHECK(outcome.code == exit_broken);
+    CHECK(outcome.code == output::exit_broken);
     CHECK(faults(outcome.report()) == cause);
   }
 }
@@ -39,12 +40,12 @@ TEST_CASE("explain's exit code tells a cause from no fault, an unknown error and
   const auto code_for = [](const std::string& argument) {
     return run_doctor({"explain", "--offline", argument}).code;
   };
-  CHECK(code_for(folder.file("stub.log", "CUDA error 34\n")) == exit_broken);
-  CHECK(code_for(folder.file("full.log", "CUDA out of memory\n")) == exit_ok);
-  CHECK(code_for("987") == exit_no_verdict);
-  CHECK(code_for(folder.path() + "/cuda_error_100.log") == exit_bad_input);
-  CHECK(code_for(folder.file("empty.log", "")) == exit_bad_input);
-  CHECK(code_for(folder.path()) == exit_bad_input);
+  CHECK(code_for(folder.file("stub.log", "CUDA error 34\n")) == output::exit_broken);
+  CHECK(code_for(folder.file("full.log", "CUDA out of memory\n")) == output::exit_ok);
+  CHECK(code_for("987") == output::exit_no_verdict);
+  CHECK(code_for(folder.path() + "/cuda_error_100.log") == output::exit_bad_input);
+  CHECK(code_for(folder.file("empty.log", "")) == output::exit_bad_input);
+  CHECK(code_for(folder.path()) == output::exit_bad_input);
 }
 
 TEST_CASE("explain confirms a piped log against the machine, and gives the proven fix" *

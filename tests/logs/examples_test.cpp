@@ -2,6 +2,7 @@
 #include "knowledge/causes/store.hpp"
 #include "logs/cuda_errors.hpp"
 #include "logs/samples.hpp"
+#include "output/exit_code.hpp"
 #include "support/support.hpp"
 
 // Runs the examples in checks/data through the whole of `explain`.
@@ -150,7 +151,7 @@ TEST_CASE("harmless logs raise no error") {
   }
   REQUIRE(!examples.empty());
   for (const std::string& example : examples) {
-    CHECK_MESSAGE(exit_code_of(explained(example).status, false) == exit_ok, example);
+    CHECK_MESSAGE(output::exit_code_of(explained(example)) == output::exit_ok, example);
   }
 }
 

@@ -1,5 +1,6 @@
 #include "logs/samples.hpp"
 #include "os/system.hpp"
+#include "output/exit_code.hpp"
 #include "support/support.hpp"
 
 namespace doctor::testing {
@@ -36,7 +37,7 @@ class Site {
 TEST_CASE("a site's file with only the fixed keys adds a cause") {
   const Site site("no-module", module_rule);
   const Outcome outcome = site.run({"explain"}, "job 7\nsite-wrapper: no toolkit selected\n");
-  CHECK(outcome.code == exit_broken);
+  CHECK(outcome.code == output::exit_broken);
   const Report report = outcome.report();
   REQUIRE(faults(report) == "no-module");
   CHECK(report.findings[0].summary == "the CUDA module is not loaded");
@@ -106,7 +107,7 @@ TEST_CASE("a regular expression that would never end is given up, and the report
 
 TEST_CASE("a malformed site file is exit 2, with its name and line") {
   const Outcome outcome = Site("typo", "title = 'x'\n\n[[signatur]]\n").run({"explain", "34"});
-  CHECK(outcome.code == exit_bad_input);
+  CHECK(outcome.code == output::exit_bad_input);
   CHECK_CONTAINS(outcome.errors, "typo.toml: line 3");
 }
 

@@ -49,7 +49,7 @@ TEST_CASE("merging two findings of one fault loses no words and no fix") {
 
 TEST_CASE("a GPU is the same under each of its names") {
   const GpuId gpu("0000:3b:00.0", 2);
-  for (const char* name : {"00000000:3B:00.0", "0000:3b:00", "2"}) {
+  for (const char* name : {"00000000:3B:00.0", "0000:3b:00", "3b:00.0", "2"}) {
     CHECK(gpu.is_same_gpu(GpuId::from_text(name)));
   }
   for (const char* name : {"0001:3b:00.0", "0000:3b:00.1", "3", ""}) {

@@ -8,6 +8,7 @@
 #include "os/running_process.hpp"
 #include "os/streams.hpp"
 #include "os/system.hpp"
+#include "output/exit_code.hpp"
 #include "output/report_json.hpp"
 #include "util/path.hpp"
 #include "util/shell.hpp"
@@ -152,7 +153,7 @@ Report checked(const Strings& arguments, const Variables& variables) {
   append(all, arguments);
   const Outcome outcome = run_doctor(all, variables);
   Report report = outcome.report();
-  CHECK(outcome.code == static_cast<int>(exit_code_of(report.status, false)));
+  CHECK(outcome.code == output::exit_code_of(report));
   return report;
 }
 

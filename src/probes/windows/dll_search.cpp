@@ -5,6 +5,7 @@
 
 #include "formats/bytes.hpp"
 #include "formats/pe.hpp"
+#include "knowledge/packages.hpp"
 #include "probes/toolkit/layout.hpp"
 #include "util/lists.hpp"
 #include "util/path.hpp"
@@ -134,7 +135,7 @@ Strings folders_added_by(const Context& context, const std::string& site_package
   // Wheels keep the DLLs that they bring in NAME.libs. conda's Python adds its own folder.
   Strings folders = files.matching(site_packages, package + "*.libs");
   append(folders, files.matching(path::parent(path::parent(site_packages)), "Library/bin"));
-  if (package == "pycuda") {
+  if (knowledge::package_file(package).libraries_from == knowledge::LibrariesFrom::system) {
     const std::string nvcc = files.find_program("nvcc", context.environment.entries("PATH"));
     std::string bin;
     if (!nvcc.empty()) bin = path::parent(nvcc);
