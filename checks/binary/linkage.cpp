@@ -132,12 +132,19 @@ std::optional<Finding> wrong_copy(const Machine& machine, const LinkedLibrary& l
   return finding;
 }
 
+std::string undefined_calls(const Strings& calls) {
+  constexpr std::size_t most_listed = 20;
+  Strings listed = calls;
+  listed.resize(std::min(calls.size(), most_listed));
+  return "undefined: " + join(listed, ", ") + and_more(calls.size() - listed.size());
+}
+
 Finding driver_lacks_calls(const LinkSubject& subject, const Strings& calls,
                            const LibraryFile& driver) {
   return Finding(Cause::driver_symbol_missing,
                  formatted("{} calls {}, which this driver lacks", subject.name, calls.front()))
       .about(SubjectKind::file, driver.path)
-      .because("undefined: " + join(calls, ", "))
+      .because(undefined_calls(calls))
       .fix(advise("It was built with headers newer than the driver. Upgrade the driver, or build "
                   "it again with a toolkit no newer than the driver."));
 }
@@ -147,7 +154,7 @@ Finding not_linked_to_driver(const LinkSubject& subject, const Strings& calls) {
              Cause::driver_symbol_missing,
              formatted("{} calls {}, but is not linked to the driver", subject.name, calls.front()))
       .about(SubjectKind::file, subject.name)
-      .because("undefined: " + join(calls, ", "))
+      .because(undefined_calls(calls))
       .fix(advise("Build it again with -lcuda. On a machine without a driver, put the toolkit's "
                   "stubs folder on LIBRARY_PATH for that."));
 }

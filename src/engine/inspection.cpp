@@ -46,6 +46,10 @@ Fix rebuild_for(int sm) {
 
 void judge_code(const probes::Examined& examined, const TargetGpus& targets, InspectedFile& file,
                 Report& report) {
+  if (!examined.unread.empty()) {
+    file.reason = "can't be read: " + examined.unread;
+    return;
+  }
   GpuCode code;
   if (!examined.binary.code_is_placeholder) code = examined.binary.code;
   append(code, examined.binary.self_loaded_code);

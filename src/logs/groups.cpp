@@ -27,8 +27,8 @@ std::string excerpt(std::string_view line, std::size_t place) {
     if (space != std::string_view::npos && space > begin) end = space;
   }
   std::string quote = valid_utf8(trim(line.substr(begin, end - begin)));
-  if (begin > 0) quote.insert(0, "[...] ");
-  if (end < line.size()) quote += " [...]";
+  if (begin > 0) quote.insert(0, formatted("[{} bytes cut] ", begin));
+  if (end < line.size()) quote += formatted(" [{} bytes cut]", line.size() - end);
   return quote;
 }
 

@@ -56,7 +56,10 @@ class Examiner {
       if (!info && !info.is(Reason::denied)) continue;
       if (info && !seen_.insert(info->identity).second) continue;
       const auto start = files_.read(inside, recognised_by);
-      if (!start) throw os::cannot_read(inside, start.why().detail);
+      if (!start) {
+        found.push_back({.path = inside, .unread = start.why().detail});
+        continue;
+      }
       if (!name.ends_with(".whl") && !formats::looks_like_binary(*start)) continue;
       Examined examined = file(inside);
       if (!examined.binary.code.empty() ||

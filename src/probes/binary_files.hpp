@@ -13,6 +13,7 @@ struct Examined {
   std::string path;
   formats::Binary binary;
   std::optional<Linkage> linkage;  ///< Only for a file that this machine's loader could load.
+  std::string unread;  ///< Why this file of a folder could not be read. It may hold GPU code.
 };
 
 /// One result for a file or a wheel; for a folder, one for each file with GPU code or CUDA

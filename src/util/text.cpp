@@ -84,7 +84,8 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
 std::string shortened(std::string_view text, std::size_t limit) {
   if (text.size() <= limit) return std::string(text);
   const std::size_t tail = limit / 4;
-  return formatted("{} [...] {}", text.substr(0, limit - tail), text.substr(text.size() - tail));
+  return formatted("{} [{} bytes cut] {}", text.substr(0, limit - tail), text.size() - limit,
+                   text.substr(text.size() - tail));
 }
 
 Strings split(std::string_view text, char separator) {

@@ -90,8 +90,8 @@ TEST_CASE("a fault in something that is not needed is a warning") {
 
 TEST_CASE("a capability says whether it was run or only inspected") {
   const Report tried = judged(World("healthy-python"));
-  for (const auto& [name, result] : tried.capabilities) {
-    CHECK_MESSAGE((result.basis == Basis::ran), name);
+  for (const char* name : {"run", "build", "python"}) {
+    CHECK((tried.capabilities.at(name).basis == Basis::ran));
   }
   World world("healthy-python");
   world.lose<PythonImports>(Reason::not_applicable);

@@ -19,8 +19,9 @@ FatbinGroup built_for(std::string_view targets, int count = 1) {
 
 std::string verdicts(const GpuCode& code, const std::vector<int>& gpus) {
   Strings all;
-  for (const int sm : gpus)
+  for (const int sm : gpus) {
     all.push_back(name_of(checks::coverage_of(code, sm, std::nullopt).verdict));
+  }
   return join(all, " ");
 }
 

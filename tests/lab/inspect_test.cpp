@@ -25,6 +25,24 @@ void expect_agreement(const std::string& cuobjdump, const std::string& file) {
   CHECK(ours == theirs);
 }
 
+TEST_CASE("a file of a folder that can't be read is named, and leaves no verdict") {
+  const TempDir dir;
+  dir.file("lib/closed.so", "secret");
+  dir.file("lib/notes.txt", "no binary");
+  // Root reads any file, and another user may not reach the build folder.
+  const std::string as_user =
+      "$([ $(id -u) = 0 ] && echo setpriv --reuid=65534 --regid=65534 --clear-groups)";
+  const Outcome outcome = run_in_bash(formatted("cd {} && chmod 0 lib/closed.so && cp {} . && {} "
+                                                "./cuda-doctor inspect --json --arch 90 lib",
+                                                dir.path(), doctor_path(), as_user),
+                                      {{"PATH", "/usr/bin:/bin"}});
+  CHECK(outcome.code == 3);
+  const auto files = outcome.report().files.value();
+  REQUIRE(files.size() == 1);
+  CHECK(files[0].path == "lib/closed.so");
+  CHECK_CONTAINS(files[0].reason, "can't be read");
+}
+
 TEST_CASE("nvcc's output, of every kind and under each compression mode") {
   const std::string toolkit = real_toolkit();
   const std::string cuobjdump = lab_path("tools/bin/cuobjdump");

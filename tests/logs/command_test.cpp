@@ -48,8 +48,8 @@ TEST_CASE("explain's exit code tells a cause from no fault, an unknown error and
   CHECK(code_for(folder.path()) == output::exit_bad_input);
 }
 
-TEST_CASE("explain confirms a piped log against the machine, and gives the proven fix" *
-          doctest::skip(os::on_windows)) {
+TEST_CASE("explain confirms a piped log against the machine, and gives the proven fix") {
+  if (os::on_windows) skip("needs Linux");
   const Outcome outcome =
       run_doctor({"explain", "--json"}, fake_gpu() + Variables{{"CUDA_VISIBLE_DEVICES", "7"}},
                  "no CUDA-capable device is detected\n");

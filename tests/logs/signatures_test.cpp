@@ -103,7 +103,7 @@ TEST_CASE("no line makes a built-in regular expression too slow") {
     for (const char* filler : {"a", "a/", "a-", "1.", " ", "_", ":", "| ", "ZN"}) {
       std::string run;
       while (run.size() < 700) run += filler;
-      const std::string line = run + signature->phrases.front().text + run;
+      const std::string line = formatted("{0}{1}{0}", run, signature->phrases.front().text);
       signature->captured_in(logs::LogLine(line));
     }
   }

@@ -67,7 +67,8 @@ TEST_CASE("a built-in id gets the site's signatures, and its fixes first and onc
   }
 }
 
-TEST_CASE("a check's finding gets the site's fix first" * doctest::skip(os::on_windows)) {
+TEST_CASE("a check's finding gets the site's fix first") {
+  if (os::on_windows) skip("needs Linux");
   const Site site("devices-hidden", "[[fix]]\ntext = 'Ask the scheduler for a GPU.'\n");
   const Variables machine =
       fake_gpu() + Variables{{"CUDA_VISIBLE_DEVICES", "7"}, {"CUDA_DOCTOR_RULES", site.path()}};
