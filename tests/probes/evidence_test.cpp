@@ -128,8 +128,8 @@ TEST_CASE("a library or a folder's file that can't be read is not passed over") 
         Strings{"/cut.so"});
 
   files.closed = "/app/whole.so";
-  CHECK_THROWS_WITH(probes::examine_path(files.context(), Platform{}, "/app"),
-                    "can't read /app/whole.so: Permission denied");
+  const auto examined = probes::examine_path(files.context(), Platform{}, "/app");
+  CHECK(std::ranges::count(examined, "Permission denied", &probes::Examined::unread) == 1);
 }
 
 TEST_CASE("a long kernel log keeps each GPU's Xids, and counts what it leaves out") {
