@@ -58,7 +58,7 @@ Verdict Check::judge(const Facts& facts) const {
   Verdict verdict = rule.judge(facts);
   for (FactId fact = 0; fact < fact_keys.size(); ++fact) {
     const Facts::Slot& slot = facts.slot(fact);
-    if (rule.inputs.evidence[fact] && !slot.value && slot.why.is_unknown()) {
+    if (rule.inputs.evidence[fact] && slot.is_unknown()) {
       verdict.add(not_read(slot.why));
     }
   }

@@ -44,12 +44,7 @@ std::optional<Finding> why_refused(const Machine& machine, const Device& device,
   }
   if (managed != nullptr) {
     if (full && managed->free_bytes) finding.because(byte_size(*managed->free_bytes) + " are free");
-    for (const GpuProcess& process : managed->processes) {
-      std::string who = std::to_string(process.pid);
-      finding.about(SubjectKind::process, who);
-      if (!process.name.empty()) who += " (" + process.name + ")";
-      finding.because(formatted("process {} holds {}", who, byte_size(process.memory_bytes)));
-    }
+    name_processes(finding, managed->processes);
   }
   return finding.as(Severity::warning)
       .fix(advise(

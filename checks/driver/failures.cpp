@@ -84,6 +84,19 @@ std::string gpu_name(const Device& device) {
   return formatted("GPU {} ({})", device.index, details);
 }
 
+void name_processes(Finding& finding, const std::vector<GpuProcess>& processes) {
+  constexpr std::size_t most_listed = 16;
+  std::size_t count = 0;
+  for (const GpuProcess& process : processes) {
+    std::string who = std::to_string(process.pid);
+    finding.about(SubjectKind::process, who);
+    if (++count > most_listed) continue;
+    if (!process.name.empty()) who += " (" + process.name + ")";
+    finding.because(formatted("process {} holds {}", who, byte_size(process.memory_bytes)));
+  }
+  if (count > most_listed) finding.because(formatted("and {} more processes", count - most_listed));
+}
+
 Verdict judge_failure(const CallFailure& failure, const DriverApi& driver, const Device* device) {
   if (failure.ending == Ending::timed_out && !failure.hung()) {
     return cannot_tell("the deadline came first: {}", describe(failure));

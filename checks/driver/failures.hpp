@@ -12,6 +12,9 @@ std::string describe(const CallFailure& failure);
 /// "GPU 0 (NVIDIA H100, 0000:3b:00.0)"
 std::string gpu_name(const Device& device);
 
+/// Adds the processes that hold a GPU to the subjects and the evidence.
+void name_processes(Finding& finding, const std::vector<GpuProcess>& processes);
+
 /// What a failed driver call shows by itself: a hang, a crash, a missing function, a hardware
 /// error, or a symptom for other checks to explain. A call that the deadline merely cut short gives
 /// no finding.

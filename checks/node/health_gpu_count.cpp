@@ -33,6 +33,17 @@ Verdict compare_with_bus(const Machine& machine, const GpuStatus& status,
   return verdict;
 }
 
+Verdict compare_with_driver(const GpuStatus& status, const Observed<DriverApi>& driver) {
+  if (!driver || driver->devices.size() <= status.gpus.size()) return {};
+  // Each MIG instance is a device of its own.
+  if (std::ranges::any_of(status.gpus,
+                          [](const ManagedGpu& gpu) { return gpu.mig_instances.has_value(); })) {
+    return {};
+  }
+  return cannot_tell("CUDA sees {}, but NVML lists only {}", counted(driver->devices.size(), "GPU"),
+                     status.gpus.size());
+}
+
 Verdict judge_listed_gpu(const ManagedGpu& gpu) {
   const Device named{.index = gpu.index, .name = gpu.name, .pci = gpu.pci};
   if (gpu.failure) return judge_failure(*gpu.failure, {}, &named);
@@ -85,6 +96,7 @@ Verdict judge_health_gpu_count(const NodeFacts& facts, const Observed<GpuStatus>
   if (wanted && static_cast<int>(count + unlisted) != *wanted) {
     verdict.add(compare_with_expected(count, *wanted, bus));
   }
+  verdict.add(compare_with_driver(*status, facts.driver)).rests_on(facts.driver);
   if (count == 0) verdict.add(cannot_tell("NVML lists no GPU"));
   return verdict.summed_up("NVML lists " + counted(count, "GPU"));
 }

@@ -30,9 +30,7 @@ Verdict judge_gpu_memory(const NodeFacts& facts, const GpuStatus& status, const 
         .add(no_reading(status, gpu, "the retired rows", NvmlReading::retirement));
   }
   if (gpu.ecc == false) return skip("not checked: ECC is off on GPU {}", gpu.index);
-  return no_reading(status, gpu, "the ECC errors", [](const ManagedGpu& other) {
-    return other.uncorrected_ecc_errors.has_value();
-  });
+  return without_field(status, gpu, "the ECC errors", &ManagedGpu::uncorrected_ecc_errors);
 }
 
 Verdict judge_health_memory(const NodeFacts& facts, const GpuStatus& status) {

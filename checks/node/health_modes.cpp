@@ -36,8 +36,7 @@ Verdict judge_open_to_programs(const Machine& machine, const GpuStatus& status,
     return closed("its compute mode is Prohibited", "-c DEFAULT");
   }
   if (gpu.compute_mode) return pass("it takes programs");
-  return no_reading(status, gpu, "the compute mode",
-                    [](const ManagedGpu& other) { return other.compute_mode.has_value(); });
+  return without_field(status, gpu, "the compute mode", &ManagedGpu::compute_mode);
 }
 
 Verdict judge_driver_version(const std::string& version, const std::string& wanted) {
@@ -50,25 +49,38 @@ Verdict judge_driver_version(const std::string& version, const std::string& want
           .fix(advise("Install the expected driver, or change what the config file expects.")));
 }
 
+std::optional<bool> mig_mode(const ManagedGpu& gpu) {
+  if (!gpu.told(NvmlReading::mig)) return std::nullopt;
+  return gpu.mig_instances.has_value();
+}
+
+std::optional<bool> is_exclusive(const ManagedGpu& gpu) {
+  if (!gpu.compute_mode) return std::nullopt;
+  return gpu.compute_mode == exclusive_mode;
+}
+
+// A mode that no GPU tells is left out: it is not known to be off.
 std::string count_modes(const std::vector<ManagedGpu>& gpus) {
-  const auto has_mig = [](const ManagedGpu& gpu) { return gpu.mig_instances.has_value(); };
-  return formatted(
-      "of {}, persistence is on for {}, ECC for {}, MIG for {} and exclusive mode for {}",
-      counted(gpus.size(), "GPU"),
-      std::ranges::count(gpus, std::optional(true), &ManagedGpu::persistence),
-      std::ranges::count(gpus, std::optional(true), &ManagedGpu::ecc),
-      std::ranges::count_if(gpus, has_mig),
-      std::ranges::count(gpus, std::optional(exclusive_mode), &ManagedGpu::compute_mode));
+  Strings counts;
+  const auto count = [&](std::string_view name, auto mode) {
+    const auto on = std::ranges::count(gpus, std::optional(true), mode);
+    const auto off = std::ranges::count(gpus, std::optional(false), mode);
+    if (on + off > 0) counts.push_back(formatted("{} {}", on, name));
+  };
+  count("with persistence", &ManagedGpu::persistence);
+  count("with ECC", &ManagedGpu::ecc);
+  count("with MIG", mig_mode);
+  count("in exclusive mode", is_exclusive);
+  return formatted("of {}: {}", counted(gpus.size(), "GPU"), join(counts, ", "));
 }
 
 Verdict judge_health_modes(const NodeFacts& facts, const GpuStatus& status) {
   const Expectations expect = facts.expected();
   const auto judge = [&](const ManagedGpu& gpu) {
-    std::optional<bool> mig;
-    if (gpu.told(NvmlReading::mig)) mig = gpu.mig_instances.has_value();
     return judge_mode(gpu, "persistence", expect.persistence, gpu.persistence)
         .add(judge_mode(gpu, "ECC", expect.ecc, gpu.ecc))
-        .add(judge_mode(gpu, "MIG", expect.mig, mig))
+        .add(judge_mode(gpu, "MIG", expect.mig, mig_mode(gpu)))
+        .add(without_field(status, gpu, "the persistence mode", &ManagedGpu::persistence))
         .add(judge_model(gpu, expect.model))
         .add(judge_open_to_programs(facts, status, gpu));
   };

@@ -49,7 +49,8 @@ Verdict judge_health_pcie(const NodeFacts& facts, const GpuStatus& status) {
   return judge_each_gpu(status, [&](const ManagedGpu& gpu) {
     const std::vector<ManagedGpu> states = facts.states_of(gpu);
     return judge_link(status, states)
-        .add(judge_replays(gpu, states.back().pcie_replays, facts.expected().pcie_replays));
+        .add(judge_replays(gpu, states.back().pcie_replays, facts.expected().pcie_replays))
+        .add(without_field(status, gpu, "the replays", &ManagedGpu::pcie_replays));
   });
 }
 

@@ -1,3 +1,4 @@
+#include "checks/driver/failures.hpp"
 #include "checks/fixes/fixes.hpp"
 #include "checks/node/node_facts.hpp"
 
@@ -10,12 +11,7 @@ Verdict judge_processes(const GpuStatus& status, const ManagedGpu& gpu, Level le
   }
   if (gpu.processes.empty()) return pass("");
   Finding finding = about_gpu(Cause::device_busy, gpu, "is in use");
-  for (const GpuProcess& process : gpu.processes) {
-    finding.about(SubjectKind::process, std::to_string(process.pid))
-        .because(formatted("process {} holds {}",
-                           trim(formatted("{} {}", process.pid, process.name)),
-                           byte_size(process.memory_bytes)));
-  }
+  name_processes(finding, gpu.processes);
   finding.fix(
       advise("If no job should be running here, end the process that is left over. Otherwise test "
              "again once it has ended."));

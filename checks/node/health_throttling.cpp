@@ -27,6 +27,25 @@ std::string heat_evidence(const ManagedGpu& hottest, std::optional<int> limit) {
   return line;
 }
 
+// For a GPU whose readings show no fault.
+Verdict judge_readings(const NodeFacts& facts, const GpuStatus& status, const ManagedGpu& gpu,
+                       const ManagedGpu& hottest) {
+  const bool has_own_limit = facts.expected().temperature_c.has_value();
+  if (!hottest.temperature_c && has_own_limit) {
+    return cannot_tell("NVML does not give the temperature of GPU {}", gpu.index);
+  }
+  if (!hottest.temperature_c) {
+    return without_field(status, gpu, "the temperature", &ManagedGpu::temperature_c);
+  }
+  if (!gpu.told(NvmlReading::throttle_reasons)) {
+    return no_reading(status, gpu, "the reasons for a slowdown", NvmlReading::throttle_reasons);
+  }
+  if (has_own_limit) return pass("not throttled");
+  return pass("not throttled")
+      .add(without_field(status, gpu, "the limit on temperature",
+                         &ManagedGpu::slowdown_temperature_c));
+}
+
 Verdict judge_heat(const NodeFacts& facts, const GpuStatus& status, const ManagedGpu& gpu) {
   const std::vector<ManagedGpu> states = facts.states_of(gpu);
   const ManagedGpu hottest = std::ranges::max(states, {}, &ManagedGpu::temperature_c);
@@ -36,14 +55,7 @@ Verdict judge_heat(const NodeFacts& facts, const GpuStatus& status, const Manage
   std::optional<int> limit = facts.expected().temperature_c;
   if (!limit) limit = gpu.slowdown_temperature_c;
   const bool too_hot = limit && hottest.temperature_c >= limit;
-  if (slowed_by.empty() && !too_hot) {
-    if (!gpu.told(NvmlReading::throttle_reasons)) {
-      return no_reading(status, gpu, "the reasons for a slowdown", NvmlReading::throttle_reasons);
-    }
-    if (hottest.temperature_c) return pass("not throttled");
-    return no_reading(status, gpu, "the temperature",
-                      [](const ManagedGpu& other) { return other.temperature_c.has_value(); });
-  }
+  if (slowed_by.empty() && !too_hot) return judge_readings(facts, status, gpu, hottest);
   Finding finding = about_gpu(Cause::gpu_degraded, gpu, too_hot ? "is too hot" : "is throttled");
   // The driver's own trimming, and a slowdown of unstated cause, also show briefly on sound GPUs.
   if (!too_hot && (reasons & (heat_by_hardware | power_brake)) == 0) finding.as(Severity::warning);

@@ -55,11 +55,10 @@ Verdict judge_each_gpu(const GpuStatus& status,
   if (status.gpus.empty()) return skip("not checked: NVML lists no GPU");
   Verdict verdict;
   for (const ManagedGpu& gpu : status.gpus) {
-    if (gpu.answered()) {
-      verdict.add(judge(gpu));
-    } else {
-      verdict.add(cannot_tell("NVML tells nothing about GPU {}", gpu.index));
-    }
+    Verdict one = cannot_tell("NVML tells nothing about GPU {}", gpu.index);
+    if (gpu.answered()) one = judge(gpu);
+    if (!one.doubts.empty()) one.gpus_in_doubt.push_back(gpu.id());
+    verdict.add(one);
   }
   return verdict;
 }
@@ -67,12 +66,16 @@ Verdict judge_each_gpu(const GpuStatus& status,
 Verdict no_reading(const GpuStatus& status, const ManagedGpu& gpu, std::string_view what,
                    const std::function<bool(const ManagedGpu&)>& has_reading) {
   for (const ManagedGpu& other : status.gpus) {
-    const bool alike = other.answered() && other.name == gpu.name &&
+    const bool alike = other.answered() && (gpu.name.empty() || other.name == gpu.name) &&
                        other.mig_instances.has_value() == gpu.mig_instances.has_value();
     if (alike && has_reading(other)) {
       return cannot_tell("NVML gives {} of GPU {}, but not of GPU {}", what, other.index,
                          gpu.index);
     }
+  }
+  // GPUs that lack the same give the same words, so a summary says them once.
+  if (std::ranges::none_of(status.gpus, has_reading)) {
+    return skip("not checked: NVML does not give {}", what);
   }
   return skip("not checked: NVML does not give {} of GPU {}", what, gpu.index);
 }

@@ -36,6 +36,15 @@ Verdict no_reading(const GpuStatus& status, const ManagedGpu& gpu, std::string_v
 Verdict no_reading(const GpuStatus& status, const ManagedGpu& gpu, std::string_view what,
                    NvmlReading reading);
 
+/// The same where the GPU lacks this field; otherwise nothing.
+template <class T>
+Verdict without_field(const GpuStatus& status, const ManagedGpu& gpu, std::string_view what,
+                      std::optional<T> ManagedGpu::*field) {
+  if (gpu.*field) return {};
+  return no_reading(status, gpu, what,
+                    [&](const ManagedGpu& other) { return (other.*field).has_value(); });
+}
+
 /// A finding whose summary is "GPU 3 " and then `what`.
 Finding about_gpu(Cause cause, const ManagedGpu& gpu, const std::string& what);
 Finding about_gpu(Cause cause, const Device& gpu, const std::string& what);

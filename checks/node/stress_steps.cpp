@@ -32,6 +32,24 @@ Verdict judge_result(const DriverApi& driver, const Device& device, const Stress
   return pass("verified");
 }
 
+Verdict not_reached(const StressFacts& facts, const Device& device) {
+  if (facts.runs.interrupted) return cannot_tell("interrupted");
+  const ManagedGpu* managed = facts.status ? facts.status->at(device.pci) : nullptr;
+  // health.processes judges a GPU that is in use, and may have a waiver for it.
+  if (managed != nullptr && !managed->processes.empty()) {
+    return skip("not run on GPU {}, which is in use", device.index);
+  }
+  for (const GpuStress& gpu : facts.runs.gpus) {
+    const auto failed = [](const StressResult& result) {
+      return result.failure || result.wrong > 0;
+    };
+    if (gpu.device == device.index && std::ranges::any_of(gpu.results, failed)) {
+      return skip("not run on GPU {}, which failed an earlier test", device.index);
+    }
+  }
+  return cannot_tell("it did not run on GPU {}", device.index);
+}
+
 Verdict judge_results(const StressFacts& facts, Steps steps) {
   Verdict verdict;
   for (const Device& device : facts.api.devices) {
@@ -44,9 +62,7 @@ Verdict judge_results(const StressFacts& facts, Steps steps) {
         if (own) add_gpu_verdict(verdict, judge_result(facts.api, device, result));
       }
     }
-    if (reached) continue;
-    verdict.add(skip("not run on GPU {}", device.index));
-    if (facts.runs.interrupted) verdict.add(cannot_tell("interrupted"));
+    if (!reached) verdict.add(not_reached(facts, device));
   }
   return verdict;
 }

@@ -24,8 +24,9 @@ Report manual_report(const std::string& cause) {
   Report report{.kind = ReportKind::explain, .manual = knowledge::manual_page(cause)};
   if (report.manual) return report;
   throw InputError(
-      formatted("there is no cause named '{}'{}\n'cuda-doctor list causes' shows them all", cause,
-                suggestion(cause, knowledge::cause_ids())));
+      formatted("there is no cause named '{}'{}\n'cuda-doctor list causes' shows them all; a "
+                "site's own need --rules",
+                cause, suggestion(cause, knowledge::cause_ids())));
 }
 
 /// An error typed on the command line: 803, CUDA_ERROR_NO_DEVICE, "Xid 79" or a whole message.

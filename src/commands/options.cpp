@@ -98,7 +98,8 @@ const Command* parse_words(const Strings& words, const std::vector<Command>& com
     CLI::App* parent = command.group.empty() ? &root : root.get_subcommand(command.group);
     CLI::App* app = parent->add_subcommand(command.name, command.description);
     if (!command.run) app->require_subcommand(1);
-    add_options(*app, command);
+    // Setting up the options of every command would take longer than some commands do.
+    app->preparse_callback([app, &command](std::size_t) { add_options(*app, command); });
     command_of[app] = &command;
   }
 

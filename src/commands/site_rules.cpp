@@ -40,8 +40,12 @@ void load_rules_folder(const std::string& folder, std::string_view named_by) {
   if (!entries) throw refusal("causes/: " + entries.why().detail);
   for (const os::FolderEntry& entry : *entries) {
     // Editors keep their locks and copies in hidden files.
-    if (entry.name.ends_with(".toml") && !entry.name.starts_with('.')) {
+    if (entry.name.starts_with('.')) continue;
+    const std::string name = lowercase(entry.name);
+    if (entry.name.ends_with(".toml")) {
       load_cause_file(path::join(causes, entry.name));
+    } else if (name.ends_with(".toml") || name.ends_with(".toml.txt")) {
+      throw refusal(formatted("the name of causes/{} must end in .toml", entry.name));
     }
   }
 }

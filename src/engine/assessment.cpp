@@ -85,7 +85,8 @@ Report assess(const Facts& facts, const TrialSource& trial) {
   std::vector capabilities{Capability::run, Capability::build, Capability::python};
   if (request.validation) {
     report.kind = ReportKind::validate;
-    report.gpus = gpu_results(facts, request.validation->level, report.findings);
+    report.gpus =
+        gpu_results(facts, request.validation->level, report.findings, diagnosis.gpus_in_doubt);
     capabilities = {Capability::run};
   }
   for (const Capability capability : capabilities) {

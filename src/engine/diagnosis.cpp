@@ -17,6 +17,7 @@ struct Outcome {
   std::vector<RootCause*> causes;  ///< Those that this check found, or is blocked or explained by.
   /// The check at the start of the trouble, where this one gives nothing to go on from.
   const Check* blocker = nullptr;
+  std::vector<GpuId> gpus_in_doubt;
   std::string doubt;  ///< Why it, or a check that it comes after, could not tell.
 };
 
@@ -47,7 +48,9 @@ class Judge {
   Outcome judge(const Check& check) {
     if (auto blocked = blocked_outcome(check)) return *blocked;
     const Verdict verdict = check.judge(facts_);
-    Outcome outcome{.status = verdict.status(), .summary = verdict.summary()};
+    Outcome outcome{.status = verdict.status(),
+                    .summary = verdict.summary(),
+                    .gpus_in_doubt = verdict.gpus_in_doubt};
     if (outcome.status == CheckStatus::fail || outcome.status == CheckStatus::error) {
       outcome.blocker = &check;
     }
@@ -179,6 +182,9 @@ Diagnosis diagnose(const Facts& facts, const CheckList& selected) {
     }
   }
   Diagnosis diagnosis;
+  for (const Check* check : selected) {
+    append(diagnosis.gpus_in_doubt, judge.outcome_of(*check).gpus_in_doubt);
+  }
   for (const Check& check : checks::all_checks()) {
     const Outcome& outcome = judge.outcome_of(check);
     diagnosis.checks.push_back(

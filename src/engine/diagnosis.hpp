@@ -17,7 +17,8 @@ struct RootCause {
 
 struct Diagnosis {
   std::vector<CheckResult> checks;
-  std::vector<RootCause> causes;  ///< The one to fix first on top.
+  std::vector<RootCause> causes;     ///< The one to fix first on top.
+  std::vector<GpuId> gpus_in_doubt;  ///< A check could not tell about these.
 
   /// `skip` for a check that was not judged.
   CheckStatus status_of(std::string_view id) const;

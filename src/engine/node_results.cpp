@@ -22,7 +22,8 @@ ReportStatus status_of_gpu(const GpuResult& gpu, bool examined,
 }  // namespace
 
 std::vector<GpuResult> gpu_results(const Facts& facts, Level level,
-                                   const std::vector<Finding>& findings) {
+                                   const std::vector<Finding>& findings,
+                                   const std::vector<GpuId>& in_doubt) {
   const auto status = facts.get<GpuStatus>();
   const auto stress = facts.get<StressRuns>();
   std::vector<GpuResult> gpus;
@@ -46,7 +47,10 @@ std::vector<GpuResult> gpu_results(const Facts& facts, Level level,
           return managed.answered() && managed.id().is_same_gpu(id_of(gpu));
         });
     const bool measured = gpu.measurements.memory_copy_gb_s.has_value();
-    gpu.status = status_of_gpu(gpu, level == Level::passive ? answered : measured, findings);
+    const bool examined = level == Level::passive ? answered : measured;
+    const auto is_this_gpu = [&](const GpuId& id) { return id.is_same_gpu(id_of(gpu)); };
+    gpu.status =
+        status_of_gpu(gpu, examined && std::ranges::none_of(in_doubt, is_this_gpu), findings);
   }
   return gpus;
 }

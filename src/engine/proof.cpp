@@ -143,6 +143,11 @@ class Prover {
     const auto facts = trial_(next.change);
     if (!facts) return std::nullopt;
     next.facts = base_.overlaid(*facts);
+    // What was not read before can't be compared, and a fault in it is not one that a fix
+    // uncovered.
+    for (FactId id = 0; id < fact_keys.size(); ++id) {
+      if (base_.slot(id).is_unknown()) next.facts.slot(id) = base_.slot(id);
+    }
     next.diagnosis = diagnose(next.facts, selected_);
     return next;
   }

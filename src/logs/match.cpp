@@ -94,6 +94,7 @@ Match meaning_by(const Rule& rule, const Reading& reading) {
   Match match{.weight = rule.weight.value_or(Weight::telling),
               .severity = rule.severity.value_or(Severity::error),
               .summary = summary_of(rule, reading.values)};
+  if (match.weight == Weight::unexplained) match.subjects = subjects_of(rule, reading.values);
   if (!names_a_cause(match.weight) || rule.causes.empty()) return match;
   match.causes = rule.causes;
   match.subjects = subjects_of(rule, reading.values);

@@ -63,7 +63,8 @@ bool follows_from(const Match& later, const Match& root) {
   if (has(root.causes, later_cause.id) || has(root_cause.explains, later_cause.id)) return true;
   if (root_cause.stops_driver && later_cause.stops_driver) return true;
   if (later.weight != Weight::symptom) return false;
-  return root.weight == Weight::decisive || root_cause.stops_driver;
+  // Nothing tells what a site's own line has to do with CUDA's, but its `explains`.
+  return (root.weight == Weight::decisive && !root.from_site) || root_cause.stops_driver;
 }
 
 void merge_into(MatchGroup& root, const MatchGroup& later) {
@@ -130,6 +131,14 @@ Explanation in_order(std::vector<MatchGroup> groups) {
   }
   Explanation explanation;
   for (const MatchGroup& root : roots) explanation.failures.push_back(candidates_of(root));
+  // An unknown error of another GPU is no consequence of these.
+  std::erase_if(groups, [&](const MatchGroup& group) {
+    const auto is_about_it = [&](const MatchGroup& root) {
+      return root.match.subjects == group.match.subjects;
+    };
+    return group.match.subjects.empty() || std::ranges::any_of(roots, is_about_it);
+  });
+  remark_on(groups, Weight::unexplained, explanation.remarks);
   return explanation;
 }
 

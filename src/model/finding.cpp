@@ -3,6 +3,15 @@
 #include "util/lists.hpp"
 
 namespace doctor {
+namespace {
+
+void add_step(Fix& fix, const Fix& step) {
+  if (!contains(fix.description, step.description)) fix.description += " Also: " + step.description;
+  for (const std::string& command : step.commands) add_once(fix.commands, command);
+  fix.needs_root |= step.needs_root;
+}
+
+}  // namespace
 
 bool Subject::operator==(const Subject& other) const {
   if (kind != other.kind) return false;
@@ -58,17 +67,22 @@ Finding& Finding::as_symptom() {
 
 void Finding::merge(Finding other) {
   if (other.severity < severity) std::swap(*this, other);
-  if (other.summary != summary) because("also: " + other.summary);
+  const bool tells_more = std::ranges::any_of(
+      other.evidence, [&](const std::string& line) { return !has(evidence, line); });
+  std::erase_if(other.fixes, [&](const Fix& remedy) { return has(fixes, remedy); });
+  if (other.summary != summary && (tells_more || !other.fixes.empty())) {
+    because("also: " + other.summary);
+    // The fixes of a finding are alternatives, but both of these faults need theirs.
+    if (!fixes.empty() && !other.fixes.empty() && fixes.front().change().empty() &&
+        other.fixes.front().change().empty()) {
+      add_step(fixes.front(), other.fixes.front());
+      other.fixes.erase(other.fixes.begin());
+    }
+  }
+  append(fixes, other.fixes);
   for (const Subject& subject : other.subjects) add_once(subjects, subject);
   for (std::string& line : other.evidence) because(std::move(line));
   for (const Keyword& check : other.checks) add_once(checks, check);
-  for (const Fix& remedy : other.fixes) {
-    const auto is_same = [&](const Fix& known) {
-      return known.description == remedy.description && known.commands == remedy.commands &&
-             known.change() == remedy.change();
-    };
-    if (std::ranges::none_of(fixes, is_same)) fixes.push_back(remedy);
-  }
   only_if_needed = only_if_needed && other.only_if_needed;
 }
 

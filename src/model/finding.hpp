@@ -42,6 +42,7 @@ struct Fix {
   /// Packages to install into the user's Python. Whoever knows that Python writes the command anew.
   Strings python_packages;
 
+  bool operator==(const Fix&) const = default;
   EnvironmentChange change() const { return {environment, lifts_address_limit}; }
 };
 BOOST_DESCRIBE_STRUCT(Fix, (), (description, commands, environment, needs_root, verified, proof))

@@ -33,6 +33,7 @@ Verdict& Verdict::add(const Verdict& other) {
   append(skips, other.skips);
   append(closed, other.closed);
   append(doubts, other.doubts);
+  append(gpus_in_doubt, other.gpus_in_doubt);
   return *this;
 }
 

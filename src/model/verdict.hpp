@@ -20,6 +20,7 @@ struct Verdict {
   Strings skips;   ///< What there was no need or no way to check.
   Strings closed;  ///< What this user may not read. It rules out a pass.
   Strings doubts;  ///< What should have been told, and could not be.
+  std::vector<GpuId> gpus_in_doubt;
 
   Verdict& add(const Verdict& other);
   Verdict& with(const Finding& finding);

@@ -66,7 +66,6 @@ std::vector<FactId> facts_of(const Record& record) {
 
 Record without(Record record, FactId id, Reason reason) {
   record.facts.slot(id) = {nullptr, {reason, "it was lost"}};
-  for (Trial& trial : record.trials) trial.facts.slot(id) = record.facts.slot(id);
   return record;
 }
 

@@ -70,6 +70,41 @@ TEST_CASE("a reading that NVML leaves out is no pass, and no fault") {
   for (const CheckResult& check : whole_model.checks) CHECK_LACKS(check.summary, " 0 C");
 }
 
+TEST_CASE("a GPU that lacks any one reading of its sibling's has no verdict") {
+  const std::vector<std::function<void(ManagedGpu&)>> losses{
+      [](ManagedGpu& gpu) { gpu.slowdown_temperature_c.reset(); },
+      [](ManagedGpu& gpu) { gpu.persistence.reset(); },
+      [](ManagedGpu& gpu) { gpu.ecc.reset(); },
+      [](ManagedGpu& gpu) { gpu.pcie_replays.reset(); },
+      [](ManagedGpu& gpu) { gpu.unread = {NvmlReading::processes}; },
+      [](ManagedGpu& gpu) { gpu = {.index = gpu.index, .pci = gpu.pci}; }};
+  for (const auto& lose : losses) {
+    World world = node_of_two_gpus();
+    lose(world.edit<GpuStatus>().gpus[1]);
+    const Report report = judged(world);
+    CHECK(report.status == ReportStatus::incomplete);
+    CHECK(report.gpus.value().at(0).status == ReportStatus::healthy);
+    CHECK(report.gpus.value().at(1).status == ReportStatus::incomplete);
+  }
+}
+
+TEST_CASE("a node has no verdict where something that it should show is not there") {
+  const std::vector<std::function<void(World&)>> gaps{
+      [](World& w) { w.edit<StressRuns>().gpus.at(0).results.clear(); },
+      [](World& w) { w.edit<DriverApi>().devices.push_back({.index = 1, .pci = "0000:9a:00.0"}); },
+      [](World& w) {
+        w.edit<Request>().validation.value() = {.level = Level::passive,
+                                                .expect = {.temperature_c = 85}};
+        w.lose<StressRuns>(Reason::not_applicable);
+        w.edit<GpuStatus>().gpus.at(0).temperature_c.reset();
+      }};
+  for (const auto& make_gap : gaps) {
+    World world = sound_node();
+    make_gap(world);
+    CHECK(judged(world).status == ReportStatus::incomplete);
+  }
+}
+
 TEST_CASE("a node whose PCI bus was not read is not healthy") {
   for (const Reason reason : {Reason::timed_out, Reason::denied, Reason::crashed}) {
     World world = sound_node();

@@ -33,6 +33,18 @@ TEST_CASE("separate faults are separate findings") {
         "gpu-hardware-fault gpu-hardware-fault");
 }
 
+TEST_CASE("one extension or GPU does not hide another") {
+  const Report files = explained(
+      "ImportError: /a/one.so: undefined symbol: _ZN3c104cuda9SetDeviceEi\nImportError: /b/two.so: "
+      "undefined symbol: _ZN2at4_ops5zeros4callE\n");
+  CHECK(faults(files) == "python-binding-mismatch python-binding-mismatch");
+  const Report gpus = explained(
+      "NVRM: Xid (PCI:0000:3b:00): 79, pid=1, GPU has fallen off the bus.\nNVRM: Xid "
+      "(PCI:0000:3c:00): 999, pid=2\n");
+  CHECK(faults(gpus) == "gpu-hardware-fault");
+  CHECK_CONTAINS(remarks_of(gpus), "0000:3c:00");
+}
+
 TEST_CASE("a line that fits several causes names each, and what would decide") {
   const Report report = explained("CUDA error 35");
   CHECK(faults(report) == "driver-too-old");

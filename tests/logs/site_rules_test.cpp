@@ -54,6 +54,24 @@ TEST_CASE("a site's signature wins over a built-in one on the same line") {
   CHECK(faults(site.explain("CUDA error 34")) == "driver-stub-loaded");
 }
 
+TEST_CASE("a site's cause does not take in another fault's line") {
+  const Report report = Site("no-module", module_rule)
+                            .explain(
+                                "CUDA driver version is insufficient for CUDA runtime "
+                                "version\nsite-wrapper: no toolkit selected\n");
+  CHECK(faults(report) == "no-module driver-too-old");
+}
+
+TEST_CASE("a rule file with nearly the right name is refused, not passed over") {
+  for (const char* name : {"causes/a.TOML", "causes/a.toml.txt"}) {
+    const TempDir folder;
+    folder.file(name, module_rule);
+    const Outcome outcome = run_doctor({"list", "causes", "--rules", folder.path()});
+    CHECK(outcome.code == output::exit_bad_input);
+    CHECK_CONTAINS(outcome.errors, name);
+  }
+}
+
 TEST_CASE("a built-in id gets the site's signatures, and its fixes first and once") {
   const Site site("nvcc-not-found", after(module_rule, "\n"));
   for (const char* log : {"site-wrapper: no toolkit selected", "sh: nvcc: not found",

@@ -44,7 +44,9 @@ TEST_CASE("merging two findings of one fault loses no words and no fix") {
   CHECK(first.severity == Severity::error);
   CHECK(first.summary == "two lacks it");
   CHECK(join(first.evidence, "|") == "y|also: one lacks it|x");
-  CHECK(first.fixes.size() == 3);
+  REQUIRE(first.fixes.size() == 2);
+  CHECK(first.fixes[0].description == "For two. Also: For one.");
+  CHECK(first.fixes[1].description == "Shared.");
 }
 
 TEST_CASE("a GPU is the same under each of its names") {

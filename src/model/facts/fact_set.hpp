@@ -91,6 +91,7 @@ class Facts {
     Missing why;
     std::int64_t duration_ms = 0;
 
+    bool is_unknown() const { return !value && why.is_unknown(); }
     bool requested() const { return value || why.reason != Reason::not_requested; }
   };
 
