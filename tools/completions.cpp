@@ -52,7 +52,7 @@ struct Branches {
 void add_branches(const Command& command, Branches& branches) {
   const std::string key = replace_all(full_name(command), " ", "-");
   const std::string parent = command.group.empty() ? default_command().name : command.group;
-  branches.commands += formatted("      {}:{}) command={} ;;\n", parent, command.name, key);
+  branches.commands += formatted("      {}:{}) command='{}' ;;\n", parent, command.name, key);
 
   Strings options{"--help"};
   Strings arguments = commands_in(command.name);

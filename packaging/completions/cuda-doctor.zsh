@@ -7,17 +7,17 @@ _cuda_doctor_candidates() {
   local command=check word
   for word in "${@:3}"; do
     case $command:$word in
-      check:check) command=check ;;
-      check:env) command=env ;;
-      check:explain) command=explain ;;
-      check:inspect) command=inspect ;;
-      check:show) command=show ;;
-      check:diff) command=diff ;;
-      check:validate) command=validate ;;
-      check:fleet) command=fleet ;;
-      fleet:run) command=fleet-run ;;
-      fleet:summarize) command=fleet-summarize ;;
-      check:list) command=list ;;
+      check:check) command='check' ;;
+      check:env) command='env' ;;
+      check:explain) command='explain' ;;
+      check:inspect) command='inspect' ;;
+      check:show) command='show' ;;
+      check:diff) command='diff' ;;
+      check:validate) command='validate' ;;
+      check:fleet) command='fleet' ;;
+      fleet:run) command='fleet-run' ;;
+      fleet:summarize) command='fleet-summarize' ;;
+      check:list) command='list' ;;
     esac
   done
   case $command:$2 in
