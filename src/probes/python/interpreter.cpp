@@ -51,8 +51,9 @@ Observed<Interpreter> interpreter(const Context& context, const Request& request
   python.version = Version::parse(value("version")).value_or(Version{});
   python.query = {python.path, answer.exit.succeeded() && python.version.major != 0,
                   answer.exit.timed_out, answer.exit.str(), shortened(trim(answer.errors), 1000)};
-  python.executable = files.real_path(python.path);
-  if (!value("base").empty()) python.executable = files.real_path(value("base"));
+  // What a program that is no Python printed is no answer.
+  const std::string base = python.query.succeeded ? value("base") : "";
+  python.executable = files.real_path(or_else(base, python.path));
   python.kind = kind_of_file(files, python.executable);
   if (!python.query.succeeded) return python;
   if (!value("executable").empty()) python.path = value("executable");
