@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <future>
-#include <latch>
 
 #include "model/facts/all.hpp"
 #include "support/support.hpp"
@@ -29,11 +28,15 @@ Context context_for(int ms, const os::Files& files = os::real_files()) {
 }
 
 TEST_CASE("independent probes run at once, dependent ones after, and unwanted ones never") {
-  std::latch both_running(2);
+  // Not std::latch: in libstdc++ 12 for Windows, it can miss the last arrival.
+  std::promise<void> second_arrival;
+  const std::shared_future<void> both_running = second_arrival.get_future();
+  std::atomic<int> running = 0;
   std::atomic<int> finished = 0;
   int finished_before_last = 0;
   const auto meet = [&](const Context&) {
-    both_running.arrive_and_wait();
+    if (++running == 2) second_arrival.set_value();
+    both_running.wait();
     ++finished;
   };
   const std::vector all{
