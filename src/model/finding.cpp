@@ -15,7 +15,9 @@ void add_step(Fix& fix, const Fix& step) {
 
 bool Subject::operator==(const Subject& other) const {
   if (kind != other.kind) return false;
-  return id == other.id || (kind == SubjectKind::gpu && gpu_id().is_same_gpu(other.gpu_id()));
+  if (id == other.id) return true;
+  if (gpu && other.gpu) return gpu->is_same_gpu(*other.gpu);
+  return kind == SubjectKind::gpu && gpu_id().is_same_gpu(other.gpu_id());
 }
 
 Finding& Finding::about(const GpuId& gpu) {

@@ -24,7 +24,7 @@ struct Subject {
   std::optional<GpuId> gpu;
 
   static Subject of(const GpuId& gpu) { return {SubjectKind::gpu, gpu.str(), gpu}; }
-  GpuId gpu_id() const { return gpu.value_or(GpuId::from_text(id)); }
+  GpuId gpu_id() const { return gpu ? *gpu : GpuId::from_text(id); }
   /// Two names of one GPU are the same subject.
   bool operator==(const Subject& other) const;
 };
