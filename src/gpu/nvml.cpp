@@ -133,10 +133,9 @@ ManagedGpu Nvml::query(unsigned index) const {
   ManagedGpu gpu{.index = static_cast<int>(index)};
   Handle handle = nullptr;
   if (const int code = device.attempt(index, &handle); code != 0) {
-    using Reading = NvmlReading;
+    using enum NvmlReading;
     gpu.lost = code == nvml_gpu_is_lost;
-    gpu.unread = {Reading::processes, Reading::mig, Reading::retirement, Reading::nvlinks,
-                  Reading::throttle_reasons};
+    gpu.unread = {processes, mig, retirement, nvlinks, throttle_reasons};
     return gpu;
   }
   for (auto* read :

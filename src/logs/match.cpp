@@ -90,16 +90,16 @@ std::vector<Subject> subjects_of(const Rule& rule, const Values& values) {
   return {Subject{rule.subject->kind, id}};
 }
 
-Match meaning_by(const Rule& rule, const Reading& reading) {
+Match meaning_by(const Rule& rule, const LineValues& parsed) {
   Match match{.weight = rule.weight.value_or(Weight::telling),
               .severity = rule.severity.value_or(Severity::error),
-              .summary = summary_of(rule, reading.values)};
-  if (match.weight == Weight::unexplained) match.subjects = subjects_of(rule, reading.values);
+              .summary = summary_of(rule, parsed.values)};
+  if (match.weight == Weight::unexplained) match.subjects = subjects_of(rule, parsed.values);
   if (!names_a_cause(match.weight) || rule.causes.empty()) return match;
   match.causes = rule.causes;
-  match.subjects = subjects_of(rule, reading.values);
-  match.fixes = fixes_of(rule, reading.values);
-  append(match.fixes, reading.fixes);
+  match.subjects = subjects_of(rule, parsed.values);
+  match.fixes = fixes_of(rule, parsed.values);
+  append(match.fixes, parsed.fixes);
   return match;
 }
 
@@ -124,18 +124,18 @@ void apply_context_hints(const LogLine& log, Match& match) {
 std::optional<Match> match_by(const Signature& signature, const LogLine& log) {
   const std::optional<Place> place = signature.find_in(log);
   if (!place) return std::nullopt;
-  Reading reading{.values = signature.captured_in(log), .words = std::string(log.line.text())};
-  if (signature.reader) run_reader(*signature.reader, log, reading);
-  const Rule* rule = rule_that_holds(signature, log, reading.values, MatchText(reading.words));
+  LineValues parsed{.values = signature.captured_in(log), .words = std::string(log.line.text())};
+  if (signature.reader) run_reader(*signature.reader, log, parsed);
+  const Rule* rule = rule_that_holds(signature, log, parsed.values, MatchText(parsed.words));
   if (rule == nullptr) return std::nullopt;
 
-  Match match = meaning_by(*rule, reading);
-  if (!reading.same_as.empty()) {
-    const std::vector<Match> named = matches_in(LogLine(reading.same_as));
+  Match match = meaning_by(*rule, parsed);
+  if (!parsed.same_as.empty()) {
+    const std::vector<Match> named = matches_in(LogLine(parsed.same_as));
     if (named.empty()) return std::nullopt;
     match = named.front();
   }
-  match.summary += details_of(*rule, reading.values);
+  match.summary += details_of(*rule, parsed.values);
   match.from_site = signature.from_site;
   match.shows_macos = signature.shows_macos;
   match.place = *place;

@@ -104,10 +104,10 @@ void read_symbol(Values& values) {
   if (values.contains("written")) values["short_name"] = shortened(values.at("written"), 80);
 }
 
-void read_xid(const LogLine& log, Reading& reading) {
+void read_xid(const LogLine& log, LineValues& parsed) {
   const auto line = knowledge::parse_xid_line(log.line.text());
   if (!line) return;
-  Values& values = reading.values;
+  Values& values = parsed.values;
   values["xid"] = std::to_string(line->code);
   const std::string gpu = GpuId(line->pci).str();
   if (!gpu.empty()) values["gpu"] = gpu;
@@ -117,15 +117,15 @@ void read_xid(const LogLine& log, Reading& reading) {
   values["xid_class"] = name_of(xid->kind);
   if (xid->action != knowledge::XidAction::none) values["needs_action"] = "yes";
   if (xid->disables_gpu()) values["disables_gpu"] = "yes";
-  reading.fixes.push_back(knowledge::fix_for_xid(*xid, gpu));
+  parsed.fixes.push_back(knowledge::fix_for_xid(*xid, gpu));
 }
 
-void read_library_error(const LogLine& log, Reading& reading) {
-  const auto number = leading_int(captured(reading.values, "number"));
+void read_library_error(const LogLine& log, LineValues& parsed) {
+  const auto number = leading_int(captured(parsed.values, "number"));
   for (const LibraryError& error : log_table("log-library-errors").library_errors) {
     if (error.code != number || !log.line.find(error.library)) continue;
-    reading.values["name"] = error.name;
-    reading.same_as = error.name;
+    parsed.values["name"] = error.name;
+    parsed.same_as = error.name;
     return;
   }
 }
@@ -145,10 +145,10 @@ std::string last_cython_frames(std::string_view above) {
   return calls;
 }
 
-void read_cuda_error(const LogLine& log, Reading& reading) {
+void read_cuda_error(const LogLine& log, LineValues& parsed) {
   const std::optional<int> code = cuda_error_in(log.line);
   if (!code) return;
-  Values& values = reading.values;
+  Values& values = parsed.values;
   values["code"] = std::to_string(*code);
   if (*code == unlisted_error_name) return;
   values["error"] = knowledge::describe_cuda_error(*code);
@@ -156,29 +156,29 @@ void read_cuda_error(const LogLine& log, Reading& reading) {
   const std::string_view call = cuda_call_in(log.line.text());
   if (!call.empty()) values["call"] = call;
 
-  reading.words += last_cython_frames(log.above);
-  const MatchText calls(reading.words);
+  parsed.words += last_cython_frames(log.above);
+  const MatchText calls(parsed.words);
   if (calls.has(cuda_error_words().starting)) values["starting"] = "yes";
   if (calls.has(cuda_error_words().making_context)) values["making_context"] = "yes";
 }
 
 }  // namespace
 
-void run_reader(Reader reader, const LogLine& log, Reading& reading) {
-  Values& values = reading.values;
+void run_reader(Reader reader, const LogLine& log, LineValues& parsed) {
+  Values& values = parsed.values;
   switch (reader) {
     case Reader::architecture: return read_architecture(values);
-    case Reader::cuda_error: return read_cuda_error(log, reading);
+    case Reader::cuda_error: return read_cuda_error(log, parsed);
     case Reader::cuda_version: return read_cuda_version(values);
     case Reader::library: return read_library(log, values);
-    case Reader::library_error: return read_library_error(log, reading);
+    case Reader::library_error: return read_library_error(log, parsed);
     case Reader::link_width: return read_link_width(values);
     case Reader::previous_version: return read_previous_version(values);
     case Reader::ptx_version:
       read_ptx_version(values, "ptx_given", "made_by");
       return read_ptx_version(values, "ptx_known", "read_by");
     case Reader::symbol: return read_symbol(values);
-    case Reader::xid: return read_xid(log, reading);
+    case Reader::xid: return read_xid(log, parsed);
   }
 }
 

@@ -9,7 +9,7 @@
 namespace doctor::logs {
 
 /// What was taken from a line.
-struct Reading {
+struct LineValues {
   knowledge::causes::Values values;
   std::string words;       ///< The text in which a variant looks for its phrases.
   std::string same_as;     ///< Where not empty, the line means what this text would.
@@ -18,6 +18,6 @@ struct Reading {
 
 /// Does what a data file can't: arithmetic and table look-ups. docs/causes.md lists the values.
 void run_reader(knowledge::causes::Reader reader, const knowledge::causes::LogLine& log,
-                Reading& reading);
+                LineValues& parsed);
 
 }  // namespace doctor::logs
