@@ -22,6 +22,8 @@ target_include_directories(doctor_test_settings INTERFACE ${CMAKE_CURRENT_SOURCE
 target_compile_options(doctor_test_settings INTERFACE
   # Tests wait on other programs; optimising them would only lengthen the build.
   $<IF:$<CXX_COMPILER_ID:MSVC>,/Od,-O0>
+  # But MinGW's linker takes a minute over the sections of so many small functions.
+  $<$<BOOL:${MINGW}>:-Og>
   # doctest includes <ciso646> there, which libstdc++ 15 warns of.
   $<$<CXX_COMPILER_ID:Clang>:-Wno-cpp>)
 

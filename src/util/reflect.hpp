@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <boost/describe.hpp>
-#include <boost/mp11/algorithm.hpp>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -36,7 +35,10 @@ template <Described T, class Visit>
 void for_each_field(T& object, const Visit& visit) {
   using namespace boost::describe;
   using Fields = describe_members<std::remove_const_t<T>, mod_public | mod_inherited>;
-  boost::mp11::mp_for_each<Fields>([&](auto field) { visit(field.name, object.*field.pointer); });
+  // This compiles faster than mp_for_each, which makes a function for each field.
+  [&]<template <class...> class List, class... Field>(List<Field...>) {
+    (visit(Field::name, object.*Field::pointer), ...);
+  }(Fields());
 }
 
 namespace reflect_detail {
