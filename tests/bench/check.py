@@ -26,7 +26,7 @@ def main(doctor):
         sm = output_of(*query).split()[0].replace(".", "")
         script = f'nvcc -arch=sm_{sm} "$1" -o "$2" && "$2"'
         by_hand = ["sh", "-c", script, "-", HERE / "floor.cu", f"{folder}/by-hand"]
-        times = medians({"floor": [floor], "--quick": [doctor, "--quick"]}, 11, environment)
+        times = medians({"floor": [floor], "--quick": [doctor, "--quick"]}, 31, environment)
         whole = {"nvcc by hand": by_hand, "check": [doctor]}
         if succeeds("python3", "-c", "import torch"):
             whole["collect_env"] = ["python3", "-m", "torch.utils.collect_env"]
