@@ -70,10 +70,12 @@ std::vector<Floor> floors_for(const StressFacts& facts, const Device& device, co
   std::vector<Floor> floors;
   if (const auto fixed = fixed_floor(facts, device, managed, rate)) floors.push_back(*fixed);
   const double slack = rate.steady ? 1 : 0.85;
-  floors.push_back({slack * expect.share_of_siblings * upper_median(siblings),
-                    formatted("its siblings reach {:.1f}", upper_median(siblings)), rate.steady});
-  floors.push_back({slack * expect.share_of_baseline * upper_median(before),
-                    formatted("the baseline reached {:.1f}", upper_median(before))});
+  const double of_siblings = upper_median(siblings);
+  const double of_baseline = upper_median(before);
+  floors.push_back({slack * expect.share_of_siblings * of_siblings,
+                    formatted("its siblings reach {:.1f}", of_siblings), rate.steady});
+  floors.push_back({slack * expect.share_of_baseline * of_baseline,
+                    formatted("the baseline reached {:.1f}", of_baseline)});
   return floors;
 }
 

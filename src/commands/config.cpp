@@ -12,16 +12,6 @@
 namespace doctor::commands {
 namespace {
 
-struct ExpectTable {
-  std::optional<int> gpus;
-  std::string model;
-  std::string driver;
-  std::optional<bool> persistence;
-  std::optional<bool> ecc;
-  std::optional<bool> mig;
-};
-BOOST_DESCRIBE_STRUCT(ExpectTable, (), (gpus, model, driver, persistence, ecc, mig))
-
 struct ThresholdsTable : Measurements {
   double share_of_siblings = Expectations().share_of_siblings;
   double share_of_baseline = Expectations().share_of_baseline;
@@ -38,7 +28,7 @@ struct WaiverTable : Waiver {
 BOOST_DESCRIBE_STRUCT(WaiverTable, (Waiver), ())
 
 struct ConfigFile {
-  ExpectTable expect;
+  ExpectedNode expect;
   ThresholdsTable thresholds;
   std::vector<WaiverTable> waiver;
 };
@@ -59,7 +49,6 @@ Waiver checked_waiver(const WaiverTable& table) {
 }
 
 Expectations expectations_in(const ConfigFile& file) {
-  const ExpectTable& node = file.expect;
   const ThresholdsTable& limits = file.thresholds;
   if (limits.memory_tested_bytes) {
     refuse_line(limits.line, "memory_tested_bytes is not a rate, so it has no threshold");
@@ -67,17 +56,12 @@ Expectations expectations_in(const ConfigFile& file) {
   if (std::max(limits.share_of_siblings, limits.share_of_baseline) > 1) {
     refuse_line(limits.line, "a share is at most 1, such as 0.9");
   }
-  Expectations expect{.gpus = node.gpus,
-                      .model = node.model,
-                      .driver = node.driver,
-                      .persistence = node.persistence,
-                      .ecc = node.ecc,
-                      .mig = node.mig,
-                      .least = limits,
-                      .share_of_siblings = limits.share_of_siblings,
-                      .share_of_baseline = limits.share_of_baseline,
-                      .temperature_c = limits.temperature_c,
-                      .pcie_replays = limits.pcie_replays};
+  Expectations expect{file.expect};
+  expect.least = static_cast<const Measurements&>(limits);
+  expect.share_of_siblings = limits.share_of_siblings;
+  expect.share_of_baseline = limits.share_of_baseline;
+  expect.temperature_c = limits.temperature_c;
+  expect.pcie_replays = limits.pcie_replays;
   for (const WaiverTable& table : file.waiver) expect.waivers.push_back(checked_waiver(table));
   return expect;
 }

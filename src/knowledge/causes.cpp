@@ -72,9 +72,7 @@ void add_site_cause(const std::string& path, std::string_view text) {
 
 void put_site_fixes_first(std::vector<Finding>& findings) {
   for (Finding& finding : findings) {
-    std::vector<const causes::CauseFile*> files = causes::site_files();
-    std::erase_if(files, [&](const causes::CauseFile* file) { return file->id != finding.cause; });
-    const std::vector<Fix> own = causes::general_fixes(files);
+    const std::vector<Fix> own = causes::general_fixes(causes::site_files_about(finding.cause));
     // A finding from a log may have them already.
     for (const Fix& fix : own) {
       std::erase_if(finding.fixes, [&](const Fix& other) {

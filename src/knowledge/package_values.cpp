@@ -4,15 +4,6 @@
 #include <boost/regex.hpp>
 
 namespace doctor::knowledge {
-namespace {
-
-std::string value_or_empty(const PackageValues& values, const std::string& name) {
-  const auto found = values.find(name);
-  if (found == values.end()) return {};
-  return found->second;
-}
-
-}  // namespace
 
 void set_cuda(PackageValues& values, Version cuda) {
   values["cuda"] = cuda.str();
@@ -61,13 +52,13 @@ std::optional<std::string> captured(const std::string& text, const std::string& 
 }
 
 bool PackageCondition::holds(const PackageValues& values) const {
-  if (!installer.empty() && installer != value_or_empty(values, "installer")) return false;
+  if (!installer.empty() && installer != value_in(values, "installer")) return false;
   for (const auto& [name, lowest] : at_least) {
-    const auto version = Version::parse(value_or_empty(values, name));
+    const auto version = Version::parse(value_in(values, name));
     if (!version || *version < lowest) return false;
   }
   for (const auto& [name, limit] : below) {
-    const auto version = Version::parse(value_or_empty(values, name));
+    const auto version = Version::parse(value_in(values, name));
     if (!version || *version >= limit) return false;
   }
   return std::ranges::all_of(has, [&](const std::string& name) { return values.contains(name); });

@@ -18,14 +18,8 @@ namespace {
 
 using namespace knowledge::causes;
 
-/// Empty where it was not captured.
-std::string captured(const Values& values, const std::string& name) {
-  if (!values.contains(name)) return "";
-  return values.at(name);
-}
-
 void read_architecture(Values& values) {
-  const auto sm = leading_int(replace_all(captured(values, "capability"), ".", ""));
+  const auto sm = leading_int(replace_all(value_in(values, "capability"), ".", ""));
   const auto* gpu = knowledge::architecture(sm.value_or(0));
   if (gpu == nullptr) return;
   values["sm"] = std::to_string(gpu->sm);
@@ -35,24 +29,24 @@ void read_architecture(Values& values) {
 }
 
 void read_cuda_version(Values& values) {
-  if (const auto number = leading_int(captured(values, "cuda_number"))) {
+  if (const auto number = leading_int(value_in(values, "cuda_number"))) {
     values["cuda"] = Version::from_cuda(*number).str();
   }
 }
 
 void read_link_width(Values& values) {
-  const int lanes = leading_int(captured(values, "lanes")).value_or(0);
-  const int in_use = leading_int(captured(values, "lanes_in_use")).value_or(0);
+  const int lanes = leading_int(value_in(values, "lanes")).value_or(0);
+  const int in_use = leading_int(value_in(values, "lanes_in_use")).value_or(0);
   if (in_use > 0 && in_use < lanes) values["lanes_lost"] = std::to_string(lanes - in_use);
 }
 
 void read_previous_version(Values& values) {
-  const int limit = leading_int(captured(values, "limit")).value_or(0);
+  const int limit = leading_int(value_in(values, "limit")).value_or(0);
   if (limit > 0) values["newest"] = std::to_string(limit - 1);
 }
 
 void read_ptx_version(Values& values, const std::string& from, const std::string& to) {
-  const auto ptx = Version::parse(captured(values, from));
+  const auto ptx = Version::parse(value_in(values, from));
   if (!ptx) return;
   if (const auto cuda = knowledge::cuda_of_ptx(*ptx)) values[to] = cuda->str();
 }
@@ -88,7 +82,7 @@ std::string known_library_in(std::string_view line) {
 }
 
 void read_library(const LogLine& log, Values& values) {
-  std::string path = captured(values, "path");
+  std::string path = value_in(values, "path");
   if (path.empty()) path = known_library_in(log.line.text());
   if (last_part_of(path).empty()) return;
   values["path"] = path;
@@ -97,7 +91,7 @@ void read_library(const LogLine& log, Values& values) {
 }
 
 void read_symbol(Values& values) {
-  const std::string symbol = captured(values, "symbol");
+  const std::string symbol = value_in(values, "symbol");
   if (symbol.empty()) return;
   values["kind"] = kind_of_name(symbol, log_table("log-symbols").symbol_kind);
   if (is_driver_call(symbol)) values["kind"] = "driver";
@@ -121,7 +115,7 @@ void read_xid(const LogLine& log, LineValues& parsed) {
 }
 
 void read_library_error(const LogLine& log, LineValues& parsed) {
-  const auto number = leading_int(captured(parsed.values, "number"));
+  const auto number = leading_int(value_in(parsed.values, "number"));
   for (const LibraryError& error : log_table("log-library-errors").library_errors) {
     if (error.code != number || !log.line.find(error.library)) continue;
     parsed.values["name"] = error.name;

@@ -16,10 +16,7 @@ struct Environment {
   static Environment of_this_process();
 
   bool is_set(const std::string& name) const { return variables.contains(name); }
-  std::string value(const std::string& name) const {
-    if (!is_set(name)) return {};
-    return variables.at(name);
-  }
+  std::string value(const std::string& name) const { return value_in(variables, name); }
   void set(const std::string& name, const std::optional<std::string>& new_value) {
     if (new_value) {
       variables[name] = *new_value;

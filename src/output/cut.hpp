@@ -3,17 +3,15 @@
 #include <string>
 #include <string_view>
 
-#include "util/format.hpp"
+#include "util/text.hpp"
 
 namespace doctor::output {
 
-/// Keeps about `limit` bytes from the two ends of a long text, and says how many it cut.
+/// As `shortened`, but leaves a text whole where the mark would make it no shorter.
 inline std::string cut_to(std::string_view text, std::size_t limit) {
   constexpr std::size_t size_of_mark = 20;
   if (text.size() <= limit + size_of_mark) return std::string(text);
-  const std::size_t tail = limit / 4;
-  return formatted("{} [{} bytes cut] {}", text.substr(0, limit - tail), text.size() - limit,
-                   text.substr(text.size() - tail));
+  return shortened(text, limit);
 }
 
 }  // namespace doctor::output

@@ -12,8 +12,6 @@
 namespace doctor::output {
 namespace {
 
-bool is_alphanumeric(char c) { return is_letter(c) || is_digit(c); }
-
 // Such names point to nobody, and replacing them would damage commands and messages.
 bool is_generic(std::string_view name) {
   return name.size() < 2 ||

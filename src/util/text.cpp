@@ -71,6 +71,11 @@ std::string or_else(std::string_view text, std::string_view fallback) {
   return std::string(text.empty() ? fallback : text);
 }
 
+std::string value_in(const std::map<std::string, std::string>& values, const std::string& name) {
+  const auto found = values.find(name);
+  return found != values.end() ? found->second : "";
+}
+
 std::string lowercase(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) c = to_lower(c);

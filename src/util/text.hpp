@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,7 +14,8 @@ using Strings = std::vector<std::string>;
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
-constexpr bool is_word_char(char c) { return is_digit(c) || is_letter(c) || c == '_'; }
+constexpr bool is_alphanumeric(char c) { return is_digit(c) || is_letter(c); }
+constexpr bool is_word_char(char c) { return is_alphanumeric(c) || c == '_'; }
 constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 constexpr char to_lower(char c) {
   return c >= 'A' && c <= 'Z' ? static_cast<char>(c + ('a' - 'A')) : c;
@@ -33,6 +35,8 @@ std::string_view after(std::string_view text, std::string_view marker);
 std::string_view before(std::string_view text, std::string_view marker);
 /// The text, or `fallback` where it is empty.
 std::string or_else(std::string_view text, std::string_view fallback);
+/// Empty where the name has no value.
+std::string value_in(const std::map<std::string, std::string>& values, const std::string& name);
 std::string lowercase(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 /// Cuts the middle out of a text that is longer than `limit`.

@@ -6,7 +6,6 @@
 namespace doctor::knowledge::causes {
 namespace {
 
-constexpr bool is_compared(char c) { return is_letter(c) || is_digit(c); }
 constexpr bool is_beyond_ascii(char c) { return (c & 0x80) != 0; }
 
 }  // namespace
@@ -14,15 +13,15 @@ constexpr bool is_beyond_ascii(char c) { return (c & 0x80) != 0; }
 Phrase::Phrase(std::string_view words) : text(trim(words)) {
   char previous = ' ';
   for (const char c : text) {
-    if (is_compared(c)) letters += to_lower(c);
+    if (is_alphanumeric(c)) letters += to_lower(c);
     if (is_beyond_ascii(c) && !is_beyond_ascii(previous)) other_parts.emplace_back();
     if (is_beyond_ascii(c)) other_parts.back() += c;
     previous = c;
   }
   if (letters.empty()) return;
   // The mark in "cicc:" is not compared, but it shows that the word ends there.
-  const auto first = std::find_if(text.begin(), text.end(), is_compared);
-  const auto last = std::find_if(text.rbegin(), text.rend(), is_compared);
+  const auto first = std::find_if(text.begin(), text.end(), is_alphanumeric);
+  const auto last = std::find_if(text.rbegin(), text.rend(), is_alphanumeric);
   starts_word = first != text.begin() && !is_word_char(*std::prev(first));
   ends_word = last != text.rbegin() && !is_word_char(*std::prev(last));
 }
@@ -34,7 +33,7 @@ void MatchText::list_letters() const {
   for (std::uint32_t at = 0; at < text_.size(); ++at) {
     letters_[count] = to_lower(text_[at]);
     offsets_[count] = at;
-    count += static_cast<std::size_t>(is_compared(text_[at]));
+    count += static_cast<std::size_t>(is_alphanumeric(text_[at]));
   }
   letters_.resize(count);
 }
@@ -48,9 +47,9 @@ bool MatchText::splits_a_word(const Phrase& phrase, std::size_t first_letter) co
   std::size_t letter = first_letter;
   char previous = ' ';
   for (const char c : phrase.text) {
-    const bool inside_word = is_compared(previous) && is_compared(c);
+    const bool inside_word = is_alphanumeric(previous) && is_alphanumeric(c);
     if (inside_word && offsets_[letter] != offsets_[letter - 1] + 1) return true;
-    if (is_compared(c)) ++letter;
+    if (is_alphanumeric(c)) ++letter;
     previous = c;
   }
   return false;

@@ -42,9 +42,14 @@ const CauseFile* cause_file(std::string_view id) {
   return nullptr;
 }
 
-std::vector<const CauseFile*> files_about(std::string_view id) {
+std::vector<const CauseFile*> site_files_about(std::string_view id) {
   std::vector<const CauseFile*> files = site_files();
   std::erase_if(files, [&](const CauseFile* file) { return file->id != id; });
+  return files;
+}
+
+std::vector<const CauseFile*> files_about(std::string_view id) {
+  std::vector<const CauseFile*> files = site_files_about(id);
   if (const DataFile* file = data_file("causes", id)) files.push_back(&parsed_cause(*file));
   return files;
 }

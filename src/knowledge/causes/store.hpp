@@ -14,6 +14,7 @@ const CauseFile* cause_file(std::string_view id);
 /// The files that speak of the cause: the site's first.
 std::vector<const CauseFile*> files_about(std::string_view id);
 
+std::vector<const CauseFile*> site_files_about(std::string_view id);
 std::vector<const CauseFile*> site_files();
 void add_site_file(CauseFile file);
 

@@ -41,14 +41,19 @@ struct Waiver {
 };
 BOOST_DESCRIBE_STRUCT(Waiver, (), (check, gpu, reason))
 
-/// What `validate` holds a node to: the config file and the baseline, as they were read.
-struct Expectations {
+/// The table [expect] of the config file.
+struct ExpectedNode {
   std::optional<int> gpus;
   std::string model;
   std::string driver;
   std::optional<bool> persistence;
   std::optional<bool> ecc;
   std::optional<bool> mig;
+};
+BOOST_DESCRIBE_STRUCT(ExpectedNode, (), (gpus, model, driver, persistence, ecc, mig))
+
+/// What `validate` holds a node to: the config file and the baseline, as they were read.
+struct Expectations : ExpectedNode {
   Measurements least;  ///< A floor for each rate that has one.
   double share_of_siblings = 0.9;
   double share_of_baseline = 0.9;
@@ -57,9 +62,9 @@ struct Expectations {
   std::vector<Waiver> waivers;
   std::vector<BaselineGpu> baseline;
 };
-BOOST_DESCRIBE_STRUCT(Expectations, (),
-                      (gpus, model, driver, persistence, ecc, mig, least, share_of_siblings,
-                       share_of_baseline, temperature_c, pcie_replays, waivers, baseline))
+BOOST_DESCRIBE_STRUCT(Expectations, (ExpectedNode),
+                      (least, share_of_siblings, share_of_baseline, temperature_c, pcie_replays,
+                       waivers, baseline))
 
 struct Validation {
   Level level = Level::quick;

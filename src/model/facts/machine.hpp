@@ -46,9 +46,7 @@ struct Session {
   bool on_cluster = false;
 
   bool is_set(const std::string& name) const { return variables.contains(name); }
-  std::string value(const std::string& name) const {
-    return is_set(name) ? variables.at(name) : "";
-  }
+  std::string value(const std::string& name) const { return value_in(variables, name); }
   /// Under a scheduler, the GPUs that this shell can't see may be someone else's.
   bool in_scheduled_job() const {
     return is_set("SLURM_JOB_ID") || is_set("PBS_JOBID") || is_set("LSB_JOBID") ||
