@@ -1,3 +1,4 @@
+#include "os/files.hpp"
 #include "support/support.hpp"
 #include "util/path.hpp"
 
@@ -21,6 +22,19 @@ TEST_CASE("the real nvcc and NVRTC build for a fake GPU, and all three kernels a
   for (const char* check : {"kernel.run-ptx", "kernel.run-nvrtc", "kernel.run-nvcc"}) {
     CHECK(status_of(report, check) == CheckStatus::pass);
   }
+}
+
+TEST_CASE("an nvcc that is a script leads to the toolkit behind it") {
+  const std::string toolkit = real_toolkit();
+  const TempDir dir;
+  const std::string script = dir.script("bin/nvcc", formatted("exec {}/bin/nvcc \"$@\"", toolkit));
+  CHECK(toolkit_of(script) == os::real_files().real_path(toolkit));
+
+  const Report report =
+      checked({}, fake_gpu_with(toolkit) + Variables{{"PATH", dir.path() + "/bin:/usr/bin:/bin"}});
+  CHECK(faults(report).empty());
+  CHECK(status_of(report, "toolkit.complete") == CheckStatus::pass);
+  CHECK(status_of(report, "kernel.run-nvcc") == CheckStatus::pass);
 }
 
 TEST_CASE("a driver that hangs does not hold up the compilers") {

@@ -70,10 +70,17 @@ std::string program_path(const std::string& name) {
   return present_or_skipped(on_own_path(name), name);
 }
 
+std::string toolkit_of(const std::string& nvcc) {
+  const os::Files& files = os::real_files();
+  const Outcome plan = run_program({files.real_path(nvcc), "--dryrun", "-E", "-x", "cu", "none"});
+  const std::string bin(before(after(plan.errors, "#$ _HERE_="), "\n"));
+  REQUIRE_MESSAGE(!bin.empty(), nvcc, " did not say where it is: ", plan.errors);
+  return path::parent(files.real_path(bin));
+}
+
 std::string real_toolkit() {
   const std::string nvcc = on_own_path("nvcc");
-  if (nvcc.empty()) return lab_path("cuda-13.0");
-  return path::parent(path::parent(os::real_files().real_path(nvcc)));
+  return nvcc.empty() ? lab_path("cuda-13.0") : toolkit_of(nvcc);
 }
 
 std::string file_text(const std::string& path) { return os::real_files().text(path, 1U << 30); }

@@ -37,6 +37,9 @@ std::string program_path(const std::string& name);
 /// The root of a real toolkit: the one on PATH, or else the lab's.
 std::string real_toolkit();
 
+/// The root of its toolkit, as nvcc itself says: the file may be a script that starts the real one.
+std::string toolkit_of(const std::string& nvcc);
+
 std::string file_text(const std::string& path);
 
 class TempDir {
