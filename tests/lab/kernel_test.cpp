@@ -41,6 +41,10 @@ class PrivateMachine {
         append(all, {"--bind", top, top});
       }
     }
+    // These may lie in /var, which is left out.
+    for (const std::string& folder : {build_path(""), lab_folder()}) {
+      append(all, {"--bind-try", folder, folder});
+    }
     append(all, {"--dev", "/dev", "--proc", "/proc"});
     std::map<std::string, std::string> places{
         {"driver", "/proc/driver"},

@@ -60,10 +60,13 @@ std::string shared_path(const std::string& relative) {
   return present_or_skipped(source_path("../shared/" + relative), "../shared/" + relative);
 }
 
+std::string lab_folder() {
+  return or_else(own_variable("DOCTOR_LAB"), own_variable("HOME") + "/.cache/cuda-doctor/lab");
+}
+
 std::string lab_path(const std::string& relative) {
-  const std::string lab =
-      or_else(own_variable("DOCTOR_LAB"), own_variable("HOME") + "/.cache/cuda-doctor/lab");
-  return present_or_skipped(whole_path(path::join(lab, relative)), relative + " from ./dev lab");
+  return present_or_skipped(whole_path(path::join(lab_folder(), relative)),
+                            relative + " from ./dev lab");
 }
 
 std::string program_path(const std::string& name) {

@@ -28,6 +28,7 @@ std::string whole_path(const std::string& path);
 std::string source_path(const std::string& relative);
 std::string build_path(const std::string& relative);
 std::string doctor_path();
+std::string lab_folder();
 
 /// These end the test case as skipped where the thing is absent.
 std::string shared_path(const std::string& relative);
