@@ -44,6 +44,8 @@ struct Check {
   std::optional<Level> level;
   bool only_in_validate = false;
   std::optional<System> only_on;
+  /// It judges something that ran in a child, which src/engine/experiments.cpp can run again.
+  bool is_experiment = false;
   std::string_view id;  ///< The registry fills it in.
 
   /// Runs the rule, or says why the facts do not allow that.

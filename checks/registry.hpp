@@ -35,6 +35,7 @@
   X(toolkit_architectures, "toolkit.architectures")             \
   X(toolkit_msbuild, "toolkit.msbuild")                         \
   X(compiler_libc, "compiler.libc")                             \
+  X(compiler_cmake, "compiler.cmake")                           \
   X(libraries_link_driver, "libraries.link-driver")             \
   X(python_interpreter, "python.interpreter")                   \
   X(python_packages, "python.packages")                         \

@@ -29,7 +29,8 @@ Check driver_init() {
                            CheckId::environment_limits, CheckId::environment_visible_devices,
                            CheckId::device_available, CheckId::gpu_present},
           .provides = "the driver",
-          .level = Level::passive};
+          .level = Level::passive,
+          .is_experiment = true};
 }
 
 }  // namespace doctor::checks

@@ -175,7 +175,8 @@ Check driver_library() {
           .explained_by = {CheckId::gpu_present, CheckId::module_loaded,
                            CheckId::container_gpu_access, CheckId::environment_limits},
           .provides = "the driver",
-          .level = Level::passive};
+          .level = Level::passive,
+          .is_experiment = true};
 }
 
 }  // namespace doctor::checks

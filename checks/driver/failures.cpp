@@ -41,8 +41,8 @@ Finding finding_for(const CallFailure& failure, bool windows) {
   }
   if (failure.ending == Ending::crashed) {
     return Finding(Cause::driver_crash, formatted("the driver crashes in {}", failure.call))
-        .fix(advise("Reinstall the driver, not the toolkit: a damaged or half-upgraded driver "
-                    "library is the usual cause."))
+        .fix(advise("See whether the driver was only half upgraded: all its packages must have one "
+                    "version. If they differ, upgrade the driver, not the toolkit."))
         .fix(report_it(windows));
   }
   if (failure.ending == Ending::not_exported) {

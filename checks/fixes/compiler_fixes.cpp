@@ -65,9 +65,11 @@ Fix choose_compiler(const CompilerFacts& facts, const std::string& path,
 
 Fix use_compiler(const CompilerFacts& facts, const Compiler& compiler) {
   if (facts.on_windows() && facts.host.named_by == "PATH") return set_up_shell(facts, compiler);
-  return choose_compiler(
-      facts, compiler.path,
-      formatted("Have nvcc use {}, which is installed.", compiler_name(compiler)));
+  Fix fix =
+      choose_compiler(facts, compiler.path,
+                      formatted("Have nvcc use {}, which is installed.", compiler_name(compiler)));
+  fix.is_way_around = true;
+  return fix;
 }
 
 std::string gcc_package(Family family, const std::string& version) {

@@ -96,6 +96,7 @@ std::vector<Fix> use_other_toolkit(const Machine& machine, const Toolkits& toolk
                              {"cuda-doctor --cuda-home " + word(machine, toolkit->root)}));
     } else {
       fixes.push_back(use_toolkit(machine.session, *toolkit));
+      fixes.back().is_way_around = true;
     }
   }
   return fixes;

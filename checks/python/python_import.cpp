@@ -1,19 +1,15 @@
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "checks/driver/failures.hpp"
 #include "checks/fixes/fixes.hpp"
 #include "checks/python/install_fixes.hpp"
 #include "logs/failure.hpp"
+#include "util/error_line.hpp"
 
 namespace doctor::checks {
 namespace {
-
-std::string last_line(const std::string& text) {
-  const auto lines = lines_of(trim(text));
-  if (lines.empty()) return {};
-  return shortened(lines.back(), 400);
-}
 
 // The loader names the file that lacks something, and the search path tells whether the user put it
 // there.
@@ -75,16 +71,23 @@ std::optional<Finding> dependency_fault(const PythonFacts& facts, const std::str
           formatted("numpy<{}", *version)));
 }
 
+Fix file_a_ticket() {
+  return advise(
+      "Look that error up in the package's bug tracker, or attach this report to a ticket.",
+      {"cuda-doctor --import -o cuda-doctor.json"});
+}
+
 // By the same rules as `explain` reads a log with.
 Finding diagnose_import(const PythonFacts& facts, const GpuPackage& package, const ImportRun& run) {
   std::string what = package_name(package) + " can't be imported";
-  if (run.imported) what = package_name(package) + " can't run a kernel";
-  if (auto finding = dependency_fault(facts, what, last_line(run.error))) return *finding;
+  if (run.imported) {
+    what = formatted("{} fails at {}", package_name(package), or_else(run.step, "a kernel"));
+  }
+  if (auto finding = dependency_fault(facts, what, error_line(run.error))) return *finding;
   const auto known = logs::known_failure_in(run.error);
   if (!known) {
-    return Finding(Cause::python_binding_mismatch, what + ", for no known reason")
-        .as(Confidence::possible)
-        .fix(reinstall(facts, package));
+    return Finding(Cause::package_error_unknown, what + ", for no known reason")
+        .fix(file_a_ticket());
   }
   Finding finding(known->cause, what + ": " + known->summary);
   if (known->fits_other_causes) finding.as(Confidence::likely);
@@ -92,46 +95,52 @@ Finding diagnose_import(const PythonFacts& facts, const GpuPackage& package, con
 }
 
 Verdict import_worked(const ImportRun& run) {
-  std::string text = run.framework + (run.kernel_right ? " runs a kernel" : " imports");
+  std::string text = run.framework + " imports";
+  if (run.kernel_right) {
+    const Strings steps(run.steps.begin(), run.steps.end());
+    text = formatted("{} runs {}", run.framework, or_else(listed_in_words(steps), "a kernel"));
+  }
   if (!run.remark.empty()) text += ", " + run.remark;
-  Strings libraries;
-  for (const std::string& library : run.libraries) libraries.push_back(path::name(library));
-  if (!libraries.empty()) text += " (" + join(libraries, " ") + ")";
   return pass("{}", text);
 }
 
-Verdict judge_import(const PythonFacts& facts, const GpuPackage& package, const ImportRun& run) {
+Finding wrong_results(const GpuPackage& package, const ImportRun& run) {
+  return Finding(Cause::gpu_hardware_fault, package_name(package) + " computes wrong results")
+      .as(Confidence::possible)
+      .because(formatted("{} on the GPU differs from the CPU's", or_else(run.step, "a kernel")))
+      .fix(advise("Test the GPU itself.", {"cuda-doctor validate"}))
+      .fix(file_a_ticket());
+}
+
+Verdict judge_exercise(const PythonFacts& facts, const GpuPackage& package, const ImportRun& run) {
   if (run.loss && run.loss->ending == Ending::timed_out) {
-    return cannot_tell("the deadline came first: {}", describe(*run.loss));
+    return cannot_tell("the deadline came first: {}: {}", run.framework, describe(*run.loss));
   }
-  if (run.kernel_wrong) {
-    return found(about_package(Cause::gpu_hardware_fault, package,
-                               package_name(package) + " computes wrong results")
-                     .as(Confidence::possible)
-                     .because("an element-wise multiply on the GPU differs from the CPU's")
-                     .fix(reinstall(facts, package)));
-  }
-  if (run.error.empty() && !run.loss) {
+  if (!run.failed()) {
     if (run.imported) return import_worked(run);
     return cannot_tell("the import of {} gave no result", package_name(package));
   }
-  return found(diagnose_import(facts, package, run)
-                   .about(SubjectKind::package, package.distribution.name)
-                   .because(run.loss ? describe(*run.loss) : last_line(run.error))
-                   .as_symptom());
+  Finding finding = run.kernel_wrong ? wrong_results(package, run)
+                                     : diagnose_import(facts, package, run).as_symptom();
+  finding.experiments = {run.experiment()};
+  return found(finding.about(SubjectKind::package, package.distribution.name)
+                   .because(run.loss ? describe(*run.loss) : error_line(run.error)));
 }
 
-Verdict judge_python_import(const PythonFacts& facts, const PythonImports& imports) {
+Verdict judge_python_import(const PythonFacts& facts, const PythonImports& imports,
+                            const Request& request) {
   if (facts.packages.gpu_packages.empty()) return skip("not checked: no GPU package");
   Verdict verdict;
   for (const GpuPackage& package : facts.packages.gpu_packages) {
-    const auto* run = first_where(
-        imports.runs, [&](const ImportRun& each) { return each.framework == package.framework; });
-    if (run == nullptr) {
-      verdict.add(not_judged(package, "it was not imported"));
-    } else {
-      verdict.add(judge_import(facts, package, *run));
+    if (!request.wants_exercised(package.framework)) continue;
+    bool is_first = true;
+    for (const ImportRun& run : imports.runs) {
+      if (run.framework != package.framework) continue;
+      verdict.add(judge_exercise(facts, package, run));
+      // The later exercises build on the first.
+      if (std::exchange(is_first, false) && run.failed()) break;
     }
+    if (is_first) verdict.add(not_judged(package, "it was not imported"));
   }
   return verdict;
 }
@@ -139,14 +148,15 @@ Verdict judge_python_import(const PythonFacts& facts, const PythonImports& impor
 }  // namespace
 
 Check python_import() {
-  return {.question = "With --import: does each package import, and run a kernel correctly?",
-          .rule = judge_python_import,
-          .scope = Scope::python,
-          .after = {CheckId::python_interpreter},
-          .explained_by = {CheckId::python_packages, CheckId::python_bindings,
-                           CheckId::python_libraries, CheckId::python_gpu_support,
-                           CheckId::python_toolkit, CheckId::driver_library,
-                           CheckId::compiler_supported}};
+  return {
+      .question = "With --import: does each package import, and do its exercises right on the GPU?",
+      .rule = judge_python_import,
+      .scope = Scope::python,
+      .after = {CheckId::python_interpreter},
+      .explained_by = {CheckId::python_packages, CheckId::python_bindings,
+                       CheckId::python_libraries, CheckId::python_gpu_support,
+                       CheckId::python_toolkit, CheckId::driver_library,
+                       CheckId::compiler_supported}};
 }
 
 }  // namespace doctor::checks

@@ -48,13 +48,13 @@ Verdict judge_kernel_compile_nvrtc(const Machine& machine, const NvrtcBuild& bui
   const bool has_code = failure.ending == Ending::error && failure.code != 0;
   const std::string ending =
       has_code ? formatted("{} returned {}", failure.call, failure.code) : describe(failure);
-  return found(
-      Finding(Cause::compile_failed, "NVRTC can't compile the test kernel")
-          .about(SubjectKind::file, build.library)
-          .because(ending)
-          .because(std::string(before(build.log, "\n")))
-          .fix(advise("Reinstall NVRTC, from the same release as the rest of the toolkit."))
-          .as_symptom());
+  return found(Finding(Cause::compile_failed, "NVRTC can't compile the test kernel")
+                   .about(SubjectKind::file, build.library)
+                   .because(ending)
+                   .because(std::string(before(build.log, "\n")))
+                   .fix(advise("Fix what that error names, or attach this report to a ticket.",
+                               {"cuda-doctor -o cuda-doctor.json"}))
+                   .as_symptom());
 }
 
 Verdict judge_kernel_compile_nvcc(const NvccBuild& build) {
@@ -82,7 +82,8 @@ Check kernel_compile_nvrtc() {
           .rule = judge_kernel_compile_nvrtc,
           .scope = Scope::build,
           .explained_by = {CheckId::environment_limits, CheckId::compiler_bitness},
-          .provides = "the kernel compiled"};
+          .provides = "the kernel compiled",
+          .is_experiment = true};
 }
 
 Check kernel_compile_nvcc() {
@@ -93,7 +94,8 @@ Check kernel_compile_nvcc() {
                            CheckId::toolkit_complete, CheckId::toolkit_consistent,
                            CheckId::compiler_supported, CheckId::compiler_libc,
                            CheckId::toolkit_architectures},
-          .provides = "the kernel compiled"};
+          .provides = "the kernel compiled",
+          .is_experiment = true};
 }
 
 }  // namespace doctor::checks

@@ -77,7 +77,8 @@ Check kernel_run_ptx() {
                            CheckId::module_device_nodes, CheckId::environment_limits,
                            CheckId::environment_ptx_jit, CheckId::device_available},
           .provides = "a GPU that runs kernels",
-          .level = Level::quick};
+          .level = Level::quick,
+          .is_experiment = true};
 }
 
 Check kernel_run_nvrtc() {
@@ -85,7 +86,8 @@ Check kernel_run_nvrtc() {
           .rule = judge_kernel_run_nvrtc,
           .scope = Scope::both,
           .after = {CheckId::driver_init, CheckId::kernel_compile_nvrtc},
-          .explained_by = {CheckId::driver_toolkit_match, CheckId::environment_ptx_jit}};
+          .explained_by = {CheckId::driver_toolkit_match, CheckId::environment_ptx_jit},
+          .is_experiment = true};
 }
 
 Check kernel_run_nvcc() {
@@ -93,7 +95,8 @@ Check kernel_run_nvcc() {
           .rule = judge_kernel_run_nvcc,
           .scope = Scope::both,
           .after = {CheckId::driver_init, CheckId::kernel_compile_nvcc},
-          .explained_by = {CheckId::driver_toolkit_match, CheckId::environment_ptx_jit}};
+          .explained_by = {CheckId::driver_toolkit_match, CheckId::environment_ptx_jit},
+          .is_experiment = true};
 }
 
 }  // namespace doctor::checks

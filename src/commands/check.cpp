@@ -26,11 +26,13 @@ OptionList machine_options(Options& options) {
           {"--ccbin", &request.ccbin, "Judge this host compiler", "PATH", Completion::files},
           {"--python", &request.python, "Judge this Python interpreter", "EXE", Completion::files},
           {"--import", &request.import_packages,
-           "Also import its GPU packages, and run a kernel through each"},
+           "Also import its GPU packages, and exercise each on the GPU"},
+          {"--keep", &request.keep,
+           "Leave these variables as they are in every search; * is any text", "NAMES"},
           {"--timeout", &options.timeout_seconds, "Deadline for the whole run (60)", "SECONDS"}};
 }
 
-Report examine_machine(const Options& options) {
+void validate_machine_options(const Options& options) {
   engine::validate_selection(options.request);
   if (const std::string& python = options.request.python; !python.empty()) {
     const Strings folders = os::Environment::of_this_process().entries("PATH");
@@ -38,6 +40,10 @@ Report examine_machine(const Options& options) {
       throw InputError(formatted("--python names no program: {}", python));
     }
   }
+}
+
+Report examine_machine(const Options& options) {
+  validate_machine_options(options);
   const auto progress = [&](std::string_view doing) {
     show_progress(options, formatted("{}...", doing));
   };

@@ -6,6 +6,8 @@
 namespace doctor::commands {
 
 OptionList machine_options(Options& options);
+/// Throws InputError where they contradict each other, or name nothing.
+void validate_machine_options(const Options& options);
 /// Examines this machine on the options' terms, with progress on a terminal.
 Report examine_machine(const Options& options);
 

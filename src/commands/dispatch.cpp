@@ -35,10 +35,11 @@ int run(const Strings& words) {
     return parse_and_run(words, options);
   } catch (const InputError& error) {
     complain(error.what());
+    if (options.wraps_command) return output::exit_bad_use_of_run;
     return output::exit_code_for_bad_input(format_of(options));
   } catch (const std::exception& error) {
     complain(formatted("internal error: {}", error.what()));
-    return output::exit_no_verdict;
+    return options.wraps_command ? output::exit_bad_use_of_run : output::exit_no_verdict;
   }
 }
 

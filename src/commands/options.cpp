@@ -91,7 +91,7 @@ const Command* parse_words(const Strings& words, const std::vector<Command>& com
   root.allow_extras();
   root.footer(
       "Exit codes: 0 all that is needed works; 1 something does not; 2 wrong usage or\n"
-      "unreadable input; 3 no verdict could be reached.");
+      "unreadable input; 3 no verdict could be reached. run exits as its command does.");
   add_options(root, commands.front());
   std::map<const CLI::App*, const Command*> command_of{{&root, &commands.front()}};
   for (const Command& command : commands) {
@@ -135,6 +135,34 @@ std::optional<Format> format_asked_for(const Strings& words) {
   return enum_named<Format>(names.front());
 }
 
+// Like `env`, it takes options up to "--", or up to the first word that is none.
+Strings take_wrapped_command(const Strings& words, const std::vector<Command>& commands,
+                             Options& options) {
+  const Command* wrapper = first_where(commands, [](const Command& command) {
+    return command.exit_rule == output::ExitRule::of_command;
+  });
+  const auto takes_value = [&](const std::string& word) {
+    return std::ranges::any_of(wrapper->options, [&](const Option& option) {
+      return has(split(option.names, ','), word) && !std::holds_alternative<bool*>(option.target);
+    });
+  };
+  auto word = words.begin();
+  const auto skip_options = [&] {
+    for (; word != words.end() && word->starts_with('-') && *word != "--"; ++word) {
+      if (takes_value(*word) && word + 1 != words.end()) ++word;
+    }
+  };
+  skip_options();
+  if (word == words.end() || *word != wrapper->name) return words;
+  options.wraps_command = true;
+  ++word;
+  skip_options();
+  Strings own(words.begin(), word);
+  if (word != words.end() && *word == "--") ++word;
+  options.wrapped.assign(word, words.end());
+  return own;
+}
+
 void settle_format(const Command& command, Options& options) {
   if (options.json) {
     const Format named = options.format.value_or(Format::json);
@@ -150,10 +178,11 @@ void settle_format(const Command& command, Options& options) {
 const Command* parse_command_line(const Strings& words, const std::vector<Command>& commands,
                                   Options& options) {
   const Command* command = nullptr;
+  const Strings own_words = take_wrapped_command(words, commands, options);
   try {
-    command = parse_words(words, commands);
+    command = parse_words(own_words, commands);
   } catch (const InputError&) {
-    options.format = format_asked_for(words);
+    options.format = format_asked_for(own_words);
     throw;
   }
   if (command == nullptr) return nullptr;

@@ -22,6 +22,9 @@ struct Options {
   std::string rules;
   std::optional<Level> level;
   std::string duration;
+  /// The command that the doctor stands in front of. Its words never go through the parser.
+  Strings wrapped;
+  bool wraps_command = false;
 
   /// After parsing, also what --json or the extension of -o says.
   std::optional<output::Format> format;

@@ -20,7 +20,7 @@
 namespace doctor::commands {
 namespace {
 
-const Clock::time_point started = Clock::now();
+Clock::time_point started = Clock::now();
 
 // Redaction must know whose names to hide, also where the command did not look at this machine.
 Report with_identity(Report report) {
@@ -36,14 +36,15 @@ Report with_identity(Report report) {
 }
 
 bool wants_redaction(const Report& report, const Options& options) {
-  constexpr std::array by_default{ReportKind::check, ReportKind::explain, ReportKind::inspect};
+  constexpr std::array by_default{ReportKind::check, ReportKind::explain, ReportKind::inspect,
+                                  ReportKind::run};
   if (options.no_redact || format_of(options) == output::Format::text) return false;
   return options.redact || has(by_default, report.kind);
 }
 
 bool wants_color(const Options& options) {
   if (options.color != ColorMode::automatic) return options.color == ColorMode::always;
-  return os::takes_escape_codes(os::Stream::output) &&
+  return os::takes_escape_codes(options.wraps_command ? os::Stream::errors : os::Stream::output) &&
          os::Environment::of_this_process().value("NO_COLOR").empty();
 }
 
@@ -55,6 +56,12 @@ output::TextStyle terminal_style(const Options& options, bool live) {
           .live = live};
 }
 
+// Standard output belongs to a command that the doctor stands in front of.
+void write_to_user(std::string_view text, const Options& options) {
+  if (options.wraps_command) return os::write_errors(text);
+  os::write_output(text);
+}
+
 }  // namespace
 
 output::Format format_of(const Options& options) {
@@ -64,6 +71,8 @@ output::Format format_of(const Options& options) {
 bool writes_to_file(const Options& options) {
   return !is_one_of(options.output, {"", "-"}) && !os::is_standard_output(options.output);
 }
+
+void restart_clock() { started = Clock::now(); }
 
 void stamp(Report& report) {
   report.created = os::utc_now();
@@ -78,6 +87,7 @@ void deliver(const Report& whole, const Options& options, bool live) {
   if (writes_to_file(options)) {
     style.color = false;
     style.quiet = false;
+    style.verbose |= options.wraps_command;
   }
   deliver_rendered(output::render(shown, format_of(options), style), report, options, live);
 }
@@ -91,9 +101,14 @@ Report deliver_new(Report report, const Options& options) {
 
 void deliver_rendered(const std::string& rendered, const Report& report, const Options& options,
                       bool live) {
+  if (options.output.empty()) return write_to_user(rendered, options);
   if (!writes_to_file(options)) return os::write_output(rendered);
   os::replace_file(options.output, rendered);
-  os::write_output(output::as_text(report, terminal_style(options, live)));
+  write_to_user(output::as_text(report, terminal_style(options, live)), options);
+}
+
+void begin_progress(const Options& options) {
+  if (!options.quiet && os::takes_escape_codes(os::Stream::errors)) os::write_errors("\n");
 }
 
 void show_progress(const Options& options, std::string_view text) {

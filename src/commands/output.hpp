@@ -13,6 +13,8 @@ output::Format format_of(const Options& options);
 /// False where the report goes to standard output, under any name.
 bool writes_to_file(const Options& options);
 
+/// What came before does not count as the doctor's time.
+void restart_clock();
 /// Sets the time of the report's making, and how long the command has taken.
 void stamp(Report& report);
 /// Writes the report where and how the options say. `live` is false for a saved one.
@@ -23,6 +25,8 @@ Report deliver_new(Report report, const Options& options);
 void deliver_rendered(const std::string& rendered, const Report& report, const Options& options,
                       bool live = true);
 
+/// Starts a new line for the progress, where it is shown.
+void begin_progress(const Options& options);
 /// Replaces the line of progress, on a terminal only. An empty text clears it.
 void show_progress(const Options& options, std::string_view text);
 /// Writes the message to standard error.

@@ -19,7 +19,7 @@ struct ShowOptions {
 };
 
 Report judged_again(const Report& saved) {
-  if (saved.record.facts.find<Request>() == nullptr) {
+  if (saved.record.facts.find<Request>() == nullptr && !saved.command) {
     throw InputError(formatted(
         "this {} report holds no facts about a machine to judge again; leave out --rejudge",
         saved.kind));

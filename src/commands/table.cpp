@@ -5,6 +5,7 @@
 #define DOCTOR_COMMAND_LIST(X) \
   X(check)                     \
   X(env)                       \
+  X(run)                       \
   X(explain)                   \
   X(inspect)                   \
   X(show)                      \

@@ -1,5 +1,7 @@
 #include "engine/assessment.hpp"
 
+#include "checks/command/command_report.hpp"
+#include "checks/settings/origins.hpp"
 #include "engine/capabilities.hpp"
 #include "engine/node_results.hpp"
 #include "model/facts/all.hpp"
@@ -64,12 +66,12 @@ ReportStatus status_of_report(const std::vector<Finding>& findings, bool undecid
 
 }  // namespace
 
-Report assess(const Facts& facts, const TrialSource& trial) {
+Report assess(const Facts& facts, const Sources& sources) {
   const Request request = facts.get<Request>().value_or({});
   const CheckList selected = selected_checks(request);
   const Needs needs(request, facts, selected);
   Diagnosis diagnosis = diagnose(facts, selected);
-  const Proof proof = prove_fixes(facts, selected, diagnosis, trial);
+  const Proof proof = prove_fixes(facts, selected, diagnosis, sources);
   replace_refuted(diagnosis, proof.causes);
 
   Report report{.kind = ReportKind::check, .host = facts.get<Platform>().value_or({}).host};
@@ -100,11 +102,30 @@ Report assess(const Facts& facts, const TrialSource& trial) {
 }
 
 Report assess(const Record& record) {
-  Report report = assess(record.facts, [&](const EnvironmentChange& change) {
+  const auto saved_trial = [&](const EnvironmentChange& change) {
     const Trial* saved =
         first_where(record.trials, [&](const Trial& trial) { return trial.change == change; });
     return saved != nullptr ? std::optional(saved->facts) : std::nullopt;
-  });
+  };
+  const auto saved_search = [&](const Keyword& experiment, const EnvironmentChange& change,
+                                const Facts&) {
+    const Search* saved = first_where(record.searches, [&](const Search& search) {
+      return search.experiment == experiment && search.on_top_of == change;
+    });
+    return saved != nullptr ? std::optional(*saved) : std::nullopt;
+  };
+  const Facts& facts = record.facts;
+  const bool has_command = facts.find<WatchedCommand>() != nullptr;
+  Report report{.host = facts.get<Platform>().value_or({}).host};
+  // `run` examines the machine only where that could tell something.
+  if (!has_command || facts.find<Request>() != nullptr) {
+    report = assess(facts, {saved_trial, saved_search});
+  }
+  if (has_command) report = checks::command_report(record, report);
+  for (Finding& finding : report.findings) {
+    if (has_command) spell_commands(finding, facts);
+    checks::add_origins(finding, facts);
+  }
   report.record = record;
   return report;
 }

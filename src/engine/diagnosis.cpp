@@ -21,12 +21,15 @@ struct Outcome {
   std::string doubt;  ///< Why it, or a check that it comes after, could not tell.
 };
 
-// One GPU's fault explains nothing on another.
-bool concerns_same_gpu(const Finding& symptom, const Finding& cause) {
-  const auto is_gpu = [](const Subject& subject) { return subject.kind == SubjectKind::gpu; };
-  const Subject* gpu = first_where(symptom.subjects, is_gpu);
-  return gpu == nullptr || !std::ranges::any_of(cause.subjects, is_gpu) ||
-         has(cause.subjects, *gpu);
+// One GPU's fault explains nothing on another. Nor does a package's, for its own exercises.
+bool concerns_same(const Finding& symptom, const Finding& cause) {
+  return std::ranges::all_of(std::array{SubjectKind::gpu, SubjectKind::package}, [&](auto kind) {
+    const auto is_of_kind = [&](const Subject& subject) { return subject.kind == kind; };
+    if (kind == SubjectKind::package && symptom.experiments.empty()) return true;
+    const Subject* own = first_where(symptom.subjects, is_of_kind);
+    return own == nullptr || !std::ranges::any_of(cause.subjects, is_of_kind) ||
+           has(cause.subjects, *own);
+  });
 }
 
 // A busy GPU is only a warning, and still the reason why a kernel did not run.
@@ -57,7 +60,10 @@ class Judge {
     if (outcome.status == CheckStatus::error) outcome.doubt = join(verdict.doubts, "; ");
     if (outcome.status == CheckStatus::skip) explain(check, Finding(), outcome);
     bool own_failure = false;
-    for (const Finding& finding : verdict.findings) {
+    for (Finding finding : verdict.findings) {
+      if (check.is_experiment && finding.severity == Severity::error) {
+        finding.experiments = {std::string(check.id)};
+      }
       if (finding.symptom &&
           (explain(check, finding, outcome) || withhold(check, finding, outcome))) {
         continue;
@@ -96,7 +102,8 @@ class Judge {
       const Outcome& explainer = outcome_of(other);
       if (explainer.status == CheckStatus::skip) continue;
       for (RootCause* cause : explainer.causes) {
-        if (!can_explain(cause->finding) || !concerns_same_gpu(symptom, cause->finding)) continue;
+        if (!can_explain(cause->finding) || !concerns_same(symptom, cause->finding)) continue;
+        for (const Keyword& each : symptom.experiments) add_once(cause->finding.experiments, each);
         add_once(outcome.causes, cause);
         if (!explained) outcome.blocker = explainer.blocker != nullptr ? explainer.blocker : &other;
         explained = true;

@@ -1,17 +1,19 @@
 #include "engine/examination.hpp"
 
+#include "checks/settings/origins.hpp"
 #include "engine/assessment.hpp"
+#include "engine/experiments.hpp"
 #include "engine/scheduler.hpp"
 #include "probes/gpu_workers.hpp"
+#include "probes/machine/origins.hpp"
+#include "util/lists.hpp"
 
 namespace doctor::engine {
 namespace {
 
-Facts probe_machine(FactMask wanted, const Facts& known, const EnvironmentChange& change,
-                    const Facts& earlier, const Deadline& deadline) {
-  os::Environment environment = os::Environment::of_this_process();
-  for (const auto& [name, value] : change.variables) environment.set(name, value);
-  environment.lift_address_limit = change.lift_address_limit;
+Facts probe_machine(FactMask wanted, const Facts& known, const Deadline& deadline,
+                    const os::Environment& environment = os::Environment::of_this_process(),
+                    const Facts& earlier = {}) {
   const auto workers = std::make_shared<probes::GpuWorkers>();
   const bool validating = known.get<Request>().value_or({}).validation.has_value();
   Facts facts = gather(validating ? probes::validation_probes() : probes::all_probes(), wanted,
@@ -31,14 +33,13 @@ Facts facts_that_see(probes::Sees sees, const Facts& facts) {
 }  // namespace
 
 Facts observe(FactMask wanted, const Deadline& deadline) {
-  return probe_machine(wanted, {}, {}, {}, deadline);
+  return probe_machine(wanted, {}, deadline);
 }
 
 Report validate(const Request& request, const Deadline& deadline) {
   Facts given;
   given.set(request);
-  return assess(
-      Record{probe_machine(facts_for(selected_checks(request)), given, {}, {}, deadline)});
+  return assess(Record{probe_machine(facts_for(selected_checks(request)), given, deadline)});
 }
 
 Report examine(const Request& request, const Deadline& deadline, const Progress& progress) {
@@ -47,21 +48,57 @@ Report examine(const Request& request, const Deadline& deadline, const Progress&
   Facts given;
   given.set(request);
   progress("checking");
-  Record record{probe_machine(wanted, given, {}, {}, deadline)};
+  Record record{probe_machine(wanted, given, deadline)};
 
   const Facts unchanging = given.overlaid(facts_that_see(probes::Sees::machine, record.facts));
   Facts latest = record.facts;
-  Report report =
-      assess(record.facts, [&](const EnvironmentChange& change) -> std::optional<Facts> {
-        if (deadline.passed()) return std::nullopt;
-        progress("trying a fix");
-        latest = probe_machine(wanted, unchanging, change, latest, deadline);
-        return record.trials
-            .emplace_back(Trial{change, facts_that_see(probes::Sees::environment, latest)})
-            .facts;
-      });
+  const auto trial = [&](const EnvironmentChange& change) -> std::optional<Facts> {
+    if (deadline.passed()) return std::nullopt;
+    progress("trying a fix");
+    latest = probe_machine(wanted, unchanging, deadline,
+                           changed(os::Environment::of_this_process(), change), latest);
+    return record.trials
+        .emplace_back(Trial{change, facts_that_see(probes::Sees::environment, latest)})
+        .facts;
+  };
+  const auto search = [&](const Keyword& id, const EnvironmentChange& change,
+                          const Facts& facts) -> std::optional<Search> {
+    const Prober probe = [&](FactMask some, const Facts& known,
+                             const os::Environment& environment) {
+      return probe_machine(some, known, deadline, environment, facts);
+    };
+    const auto experiment = own_experiment(id, facts, unchanging, probe, deadline);
+    if (!experiment) return std::nullopt;
+    progress("searching your settings");
+    return record.searches.emplace_back(search_settings(*experiment, facts, change, deadline));
+  };
+  Report report = assess(record.facts, {trial, search});
   report.record = std::move(record);
-  return report;
+  return with_origins(std::move(report), deadline);
+}
+
+Report with_origins(Report report, const Deadline& deadline) {
+  Facts& facts = report.record.facts;
+  std::vector<TracedSetting> blamed;
+  bool changes_environment = false;
+  for (const Finding& finding : report.findings) {
+    if (finding.severity == Severity::note) continue;
+    append(blamed, checks::blamed_settings(finding, facts));
+    for (const Fix& fix : finding.fixes) changes_environment |= !fix.environment.empty();
+  }
+  if (blamed.empty() && !changes_environment) return report;
+  // As a probe, so that a home folder that does not answer can't hold the doctor. It has a moment
+  // even after the deadline.
+  const Shell shell = facts.get<Session>().value_or({}).shell;
+  const auto trace = [blamed, shell](const probes::Context& context, const Facts&,
+                                     const probes::FactWaiter&) {
+    return Facts::Slot{std::make_shared<SettingOrigins>(trace_settings(context, shell, blamed))};
+  };
+  const std::array probe{probes::Probe{.fact = fact_id<SettingOrigins>, .run = trace}};
+  const Deadline brief(std::clamp(deadline.left(), Milliseconds(100), Milliseconds(5000)));
+  facts = facts.overlaid(gather(probe, FactMask().set(fact_id<SettingOrigins>), {},
+                                {os::real_files(), os::Environment::of_this_process(), brief}));
+  return assess(report.record);
 }
 
 }  // namespace doctor::engine

@@ -17,7 +17,10 @@ Facts observe(FactMask wanted, const Deadline& deadline);
 /// Tests this node at the request's level. No fix is tried: a job may be running beside it.
 Report validate(const Request& request, const Deadline& deadline);
 
-/// Probes this machine, judges what was seen, and tries the fixes.
+/// Probes this machine, judges what was seen, tries the fixes, and searches for culprits.
 Report examine(const Request& request, const Deadline& deadline, const Progress& progress);
+
+/// Looks for the files that set the variables at fault, and adds them to the report and its facts.
+Report with_origins(Report report, const Deadline& deadline);
 
 }  // namespace doctor::engine

@@ -1,6 +1,10 @@
 #include "engine/proof.hpp"
 
-#include "model/facts/machine.hpp"
+#include <utility>
+
+#include "checks/settings/culprits.hpp"
+#include "knowledge/causes.hpp"
+#include "model/facts/all.hpp"
 #include "util/lists.hpp"
 
 namespace doctor::engine {
@@ -25,8 +29,8 @@ bool has_fix_to_try(const Finding& finding) {
 class Prover {
  public:
   Prover(const Facts& facts, const CheckList& selected, const Diagnosis& first,
-         const TrialSource& trial)
-      : base_(facts), selected_(selected), trial_(trial), state_{{}, facts, first} {}
+         const Sources& sources)
+      : base_(facts), selected_(selected), sources_(sources), state_{{}, facts, first} {}
 
   Proof run() {
     // A healthy machine pays nothing: a note alone is not worth a trial.
@@ -79,10 +83,21 @@ class Prover {
     return !entry.applied && state_.diagnosis.find(entry.cause.finding) == nullptr;
   }
 
-  bool all_pass(const Keywords& checks) const {
+  bool exercise_passes(const Keyword& experiment) const {
+    const auto* imports = state_.facts.find<PythonImports>();
+    return imports != nullptr && std::ranges::any_of(imports->runs, [&](const ImportRun& run) {
+             return run.experiment() == experiment && run.passed();
+           });
+  }
+
+  // One check judges all the packages, so another's fault may keep it failing.
+  bool all_pass(const Keywords& checks, const Finding& finding) const {
+    const auto passes = [&](const Keyword& experiment) { return exercise_passes(experiment); };
     return std::ranges::all_of(checks, [&](const std::string& id) {
-      return state_.diagnosis.status_of(id) == CheckStatus::pass ||
-             state_.diagnosis.status_of(id) == CheckStatus::warn;
+      const CheckStatus status = state_.diagnosis.status_of(id);
+      if (status == CheckStatus::pass || status == CheckStatus::warn) return true;
+      return id == check_with_id(CheckId::python_import).id &&
+             std::ranges::any_of(finding.experiments, passes);
     });
   }
 
@@ -90,9 +105,14 @@ class Prover {
   // this one.
   void absorb_fixed(std::size_t index) {
     for (std::size_t later = entries_.size(); --later > index;) {
-      if (!is_gone(entries_[later]) || !all_pass(entries_[later].cause.failed_checks)) continue;
-      RootCause& root = entries_[index].cause;
       const RootCause& consequence = entries_[later].cause;
+      if (!is_gone(entries_[later]) || !all_pass(consequence.failed_checks, consequence.finding)) {
+        continue;
+      }
+      RootCause& root = entries_[index].cause;
+      for (const Keyword& experiment : consequence.finding.experiments) {
+        add_once(root.finding.experiments, experiment);
+      }
       root.finding.because("the same fix solves this: " + consequence.finding.summary);
       root.finding.severity = std::min(root.finding.severity, consequence.finding.severity);
       for (const std::string& id : consequence.finding.checks) add_once(root.finding.checks, id);
@@ -104,7 +124,15 @@ class Prover {
   void try_fixes(std::size_t index) {
     // Its fixes are taken from the present state, so that they build on those already applied.
     const RootCause* present = state_.diagnosis.find(entries_[index].cause.finding);
-    if (present == nullptr || !has_fix_to_try(present->finding)) return;
+    if (present == nullptr) return;
+    bool has_searched = false;
+    const auto finds_culprit = [&] {
+      return !std::exchange(has_searched, true) && blame_setting(index, RootCause(*present));
+    };
+    if (!has_fix_to_try(present->finding)) {
+      finds_culprit();
+      return;
+    }
     Finding finding = present->finding;
     spell_commands(finding, state_.facts);
     std::vector<Fix>& fixes = entries_[index].cause.finding.fixes;
@@ -113,6 +141,7 @@ class Prover {
     for (const Fix& fix : finding.fixes) {
       if (fix.change().empty()) fixes.push_back(fix);
       if (fix.change().empty() || fixed) continue;
+      if (fix.is_way_around && finds_culprit()) return;
       std::optional<State> tried = attempt(fix.change());
       if (!tried) {
         fixes.push_back(fix);
@@ -125,22 +154,52 @@ class Prover {
         fixed = std::move(tried);
       }
     }
+    if (!fixed && finds_culprit()) return;
     if (fixes.empty()) {
       fixes.push_back({.description = "The usual change of environment was tried, and does not "
                                       "help here. Attach this report to a ticket.",
                        .commands = {"cuda-doctor -o cuda-doctor.json"}});
     }
-    if (!fixed) return;
+    if (fixed) move_on(index, std::move(*fixed));
+  }
+
+  void move_on(std::size_t index, State fixed) {
     entries_[index].applied = true;
-    state_ = std::move(*fixed);
+    state_ = std::move(fixed);
     take_new_causes(index + 1);
     absorb_fixed(index);
+  }
+
+  /// True where a search has found the culprit, whose finding then takes the entry's place.
+  bool blame_setting(std::size_t index, const RootCause& present) {
+    const Finding& symptom = present.finding;
+    if (symptom.experiments.empty() || knowledge::is_beyond_settings(symptom.cause)) return false;
+    const auto search = sources_.search(symptom.experiments.front(), state_.change, state_.facts);
+    if (!search) return false;
+    Finding& finding = entries_[index].cause.finding;
+    if (search->end != SearchEnd::found) {
+      finding.because(checks::search_in_vain(*search));
+      return false;
+    }
+    finding = checks::blame_settings(state_.facts, *search, symptom);
+    if (!state_.change.empty()) finding.because("this was tested with the fixes above made");
+    spell_commands(finding, state_.facts);
+    // The search has proven the fix. The trial shows what else it solves, uncovers or breaks.
+    std::optional<State> tried = attempt(search->fix);
+    if (tried && harms(*tried)) {
+      finding.fixes.front().verified = false;
+      finding.fixes.front().proof = "this fault then goes, but another check fails";
+      return true;
+    }
+    entries_[index].applied = true;
+    if (tried) move_on(index, std::move(*tried));
+    return true;
   }
 
   std::optional<State> attempt(const EnvironmentChange& change) {
     State next{state_.change.followed_by(change)};
     if (++trials_ > most_trials) return std::nullopt;
-    const auto facts = trial_(next.change);
+    const auto facts = sources_.trial(next.change);
     if (!facts) return std::nullopt;
     next.facts = base_.overlaid(*facts);
     // What was not read before can't be compared, and a fault in it is not one that a fix
@@ -152,32 +211,35 @@ class Prover {
     return next;
   }
 
-  // The fault must go, and nothing that passed may fail for a reason that no further fix is known
-  // for.
-  bool helps(const RootCause& cause, const State& tried) const {
-    if (tried.diagnosis.find(cause.finding) != nullptr) return false;
-    return !std::ranges::any_of(tried.diagnosis.causes, [&](const RootCause& other) {
+  // Whether something that passed now fails, or the `old` cause is back in other words, and no
+  // further fix is known for that.
+  bool harms(const State& tried, const Keyword& old = {}) const {
+    return std::ranges::any_of(tried.diagnosis.causes, [&](const RootCause& other) {
       if (other.finding.severity != Severity::error || has_fix_to_try(other.finding) ||
           state_.diagnosis.find(other.finding) != nullptr) {
         return false;
       }
-      const bool same_again = other.finding.cause == cause.finding.cause;
-      return same_again || std::ranges::all_of(other.failed_checks, [&](const std::string& id) {
+      return other.finding.cause == old ||
+             std::ranges::all_of(other.failed_checks, [&](const std::string& id) {
                return state_.diagnosis.status_of(id) == CheckStatus::pass;
              });
     });
   }
 
+  bool helps(const RootCause& cause, const State& tried) const {
+    return tried.diagnosis.find(cause.finding) == nullptr && !harms(tried, cause.finding.cause);
+  }
+
   /// Marks the entry's fix by what the last state shows. False where the trials showed its cause to
   /// be a wrong guess.
   bool settle(Entry& entry) const {
-    if (!entry.applied) return true;
+    if (!entry.applied || !entry.cause.finding.culprits.empty()) return true;
     const Diagnosis& last = state_.diagnosis;
     Finding& finding = entry.cause.finding;
     Fix& fix = finding.fixes.front();
     const Keywords& failed =
         entry.cause.failed_checks.empty() ? finding.checks : entry.cause.failed_checks;
-    fix.verified = all_pass(failed);
+    fix.verified = all_pass(failed, finding);
     if (!fix.verified) {
       fix.proof = "this fault then goes, but others remain";
       return finding.confidence == Confidence::confirmed ||
@@ -202,7 +264,7 @@ class Prover {
 
   const Facts& base_;
   const CheckList& selected_;
-  const TrialSource& trial_;
+  const Sources& sources_;
   State state_;
   std::vector<Entry> entries_;
   int trials_ = 0;
@@ -227,8 +289,8 @@ void spell_commands(Finding& finding, const Facts& facts) {
 }
 
 Proof prove_fixes(const Facts& facts, const CheckList& selected, const Diagnosis& first,
-                  const TrialSource& trial) {
-  return Prover(facts, selected, first, trial).run();
+                  const Sources& sources) {
+  return Prover(facts, selected, first, sources).run();
 }
 
 }  // namespace doctor::engine

@@ -11,6 +11,18 @@ namespace doctor::engine {
 /// can't.
 using TrialSource = std::function<std::optional<Facts>(const EnvironmentChange&)>;
 
+/// Searches for the settings that make an experiment fail, once a change has brought these facts
+/// about; or gives a saved search. None where it can't.
+using SearchSource =
+    std::function<std::optional<Search>(const Keyword&, const EnvironmentChange&, const Facts&)>;
+
+struct Sources {
+  TrialSource trial;
+  SearchSource search = [](const Keyword&, const EnvironmentChange&, const Facts&) {
+    return std::optional<Search>();
+  };
+};
+
 /// Gives each fix that changes the environment its commands, in the shell that the facts name.
 void spell_commands(Finding& finding, const Facts& facts);
 
@@ -21,8 +33,9 @@ struct Proof {
 };
 
 /// Tries the fixes that only change the environment, one on top of the other, until nothing more
-/// changes. Pure, but for what `trial` does.
+/// changes. Where no rule's fix removes a fault, it searches for the culprit. Pure, but for what
+/// the sources do.
 Proof prove_fixes(const Facts& facts, const CheckList& selected, const Diagnosis& first,
-                  const TrialSource& trial);
+                  const Sources& sources);
 
 }  // namespace doctor::engine

@@ -54,6 +54,11 @@ Strings cause_ids() {
   return ids;
 }
 
+bool is_beyond_settings(std::string_view cause) {
+  const causes::CauseFile* file = causes::cause_file(cause);
+  return file != nullptr && file->beyond_settings;
+}
+
 int fix_order(std::string_view cause) {
   const causes::CauseFile* file = causes::cause_file(cause);
   if (file == nullptr) return causes::late_place;

@@ -27,6 +27,10 @@ const Companion* PackageFile::companion_for(std::string_view distribution) const
   });
 }
 
+const Exercise* PackageFile::exercise_named(std::string_view wanted) const {
+  return first_where(exercise, [&](const Exercise& each) { return each.name == wanted; });
+}
+
 PackageFile read_package_file(std::string_view id, std::string_view text) {
   auto file = read_toml_file<PackageFile>(id, text);
   file.id = id;

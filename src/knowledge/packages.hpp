@@ -81,13 +81,25 @@ struct InstallRecipe {
 BOOST_DESCRIBE_STRUCT(InstallRecipe, (),
                       (when, choose, text, remove, specs, with_installed, index_url, force))
 
+struct Cache {
+  std::string variable;
+  std::string folder;
+};
+BOOST_DESCRIBE_STRUCT(Cache, (), (variable, folder))
+
+struct ExerciseSettings {
+  std::map<std::string, std::string> forced;
+  std::map<std::string, std::string> defaults;
+  Strings unset;
+};
+BOOST_DESCRIBE_STRUCT(ExerciseSettings, (), (forced, defaults, unset))
+
 struct Exercise {
-  std::string module;
-  Strings cache_variables;
-  std::map<std::string, std::string> variables;
+  std::string name;
+  Strings signs;
   std::string code;
 };
-BOOST_DESCRIBE_STRUCT(Exercise, (), (module, cache_variables, variables, code))
+BOOST_DESCRIBE_STRUCT(Exercise, (), (name, signs, code))
 
 BOOST_DEFINE_ENUM_CLASS(LibrariesFrom, wheels, dependencies, system)
 BOOST_DEFINE_ENUM_CLASS(Compiles, nothing, kernels, extensions)
@@ -121,17 +133,26 @@ struct PackageFile {
   std::optional<Extensions> extensions;
   std::optional<KernelCache> kernel_cache;
   std::vector<InstallRecipe> install;
-  Exercise exercise;
+
+  std::string module;
+  Strings loaded_files;
+  bool takes_gpu_by_itself = false;
+  std::vector<Cache> cache;
+  ExerciseSettings settings;
+  std::vector<Exercise> exercise;
 
   /// The first that the distribution fits, or null.
   const Companion* companion_for(std::string_view distribution) const;
+  /// Null where it has none of that name.
+  const Exercise* exercise_named(std::string_view wanted) const;
 };
 BOOST_DESCRIBE_STRUCT(PackageFile, (),
                       (name, order, sources, distributions, conda_name, version_file, shared_files,
                        companion, serves_others, values, gpu_build_has, extension, code_files,
                        required_modules, optional_modules, required_files, python_headers_for,
                        numpy2_since, libraries_from, library_hints, load, compiles, extensions,
-                       kernel_cache, install, exercise))
+                       kernel_cache, install, module, loaded_files, takes_gpu_by_itself, cache,
+                       settings, exercise))
 
 using PackageFiles = std::span<const PackageFile>;
 

@@ -17,15 +17,6 @@ CauseTest test_for(const Finding& finding) {
   return cause_file(finding.cause)->test.value_or(CauseTest{});
 }
 
-bool is_ruled_out(const Finding& candidate, const Report& machine) {
-  const Strings ids = test_for(candidate).checks;
-  return !ids.empty() && std::ranges::all_of(ids, [&](const std::string& id) {
-    return std::ranges::any_of(machine.checks, [&](const CheckResult& check) {
-      return check.id == id && check.status == CheckStatus::pass;
-    });
-  });
-}
-
 /// That some library, module or header is missing here does not confirm that the log's one is.
 bool about_the_same(const Finding& candidate, const Finding& live) {
   if (candidate.cause != live.cause) return false;
@@ -106,6 +97,20 @@ void add_failure(std::vector<Candidates>& failures, Candidates candidates) {
 }
 
 }  // namespace
+
+bool is_ruled_out(const Finding& candidate, const Report& machine) {
+  const Strings ids = test_for(candidate).checks;
+  return !ids.empty() && std::ranges::all_of(ids, [&](const std::string& id) {
+    return std::ranges::any_of(machine.checks, [&](const CheckResult& check) {
+      return check.id == id && check.status == CheckStatus::pass;
+    });
+  });
+}
+
+bool confirms(const Finding& live, const Candidates& candidates) {
+  return std::ranges::any_of(candidates,
+                             [&](const Finding& one) { return about_the_same(one, live); });
+}
 
 bool machine_can_decide(const Explanation& explanation) {
   for (const Candidates& candidates : explanation.failures) {

@@ -5,6 +5,11 @@
 
 namespace doctor::logs {
 
+/// Whether this machine passes all the checks that would show the candidate's cause.
+bool is_ruled_out(const Finding& candidate, const Report& machine);
+/// Whether a finding of this machine's is one of the candidates.
+bool confirms(const Finding& live, const Candidates& candidates);
+
 /// Whether a look at this machine could confirm or rule out any candidate.
 bool machine_can_decide(const Explanation& explanation);
 

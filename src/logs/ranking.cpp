@@ -104,6 +104,7 @@ Explanation without_cause(const std::vector<MatchGroup>& groups) {
         "No cause is known for that error alone. Look for an earlier error in the full log, and "
         "run cuda-doctor on the machine where it happened.");
   } else {
+    explanation.harmless = groups.front().match.weight == Weight::harmless;
     remark_on(groups, Weight::harmless, remarks);
     remark_on(groups, Weight::noise, remarks);
     remarks.emplace_back("This log shows no installation fault.");

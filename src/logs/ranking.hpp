@@ -15,6 +15,7 @@ struct Explanation {
   std::vector<Candidates> failures;  ///< The root first.
   Strings remarks;
   bool unexplained = false;  ///< A CUDA error is there, and no cause is known for it.
+  bool harmless = false;     ///< It shows only the program's own fault, or that the GPU works.
   bool machine_examined = false;
 };
 

@@ -85,6 +85,7 @@ void Finding::merge(Finding other) {
   for (const Subject& subject : other.subjects) add_once(subjects, subject);
   for (std::string& line : other.evidence) because(std::move(line));
   for (const Keyword& check : other.checks) add_once(checks, check);
+  for (const Keyword& experiment : other.experiments) add_once(experiments, experiment);
   only_if_needed = only_if_needed && other.only_if_needed;
 }
 

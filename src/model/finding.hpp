@@ -36,16 +36,20 @@ struct Fix {
   VariableChanges environment;
   bool needs_root = false;
   bool verified = false;
-  std::string proof;  ///< What the trial showed.
+  std::string proof;                   ///< What the trial showed.
+  std::optional<std::string> lasting;  ///< How to make a change of environment last.
 
   bool lifts_address_limit = false;
+  /// It leaves the fault in place, as another compiler does. To remove the fault is better.
+  bool is_way_around = false;
   /// Packages to install into the user's Python. Whoever knows that Python writes the command anew.
   Strings python_packages;
 
   bool operator==(const Fix&) const = default;
   EnvironmentChange change() const { return {environment, lifts_address_limit}; }
 };
-BOOST_DESCRIBE_STRUCT(Fix, (), (description, commands, environment, needs_root, verified, proof))
+BOOST_DESCRIBE_STRUCT(Fix, (),
+                      (description, commands, environment, needs_root, verified, proof, lasting))
 
 struct Finding {
   Keyword
@@ -62,6 +66,9 @@ struct Finding {
   bool only_if_needed = false;  ///< No fault at all unless the caller needs this capability.
 
   bool leaves_untested = false;  ///< It kept its subject from being tested, so there is no verdict.
+  /// Those whose failure it explains. A search can run them again.
+  Keywords experiments;
+  std::vector<Setting> culprits;  ///< Where a search has found them.
 
   Finding() = default;
   Finding(Cause id, std::string what) : cause(name_of(id)), summary(std::move(what)) {}

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/facts/command.hpp"
 #include "model/facts/request.hpp"
 #include "model/facts/trial.hpp"
 #include "model/finding.hpp"
@@ -17,7 +18,7 @@ namespace doctor {
 
 inline constexpr int current_schema_version = 1;
 
-BOOST_DEFINE_ENUM_CLASS(ReportKind, check, explain, inspect, diff, validate, fleet, list)
+BOOST_DEFINE_ENUM_CLASS(ReportKind, check, explain, inspect, diff, validate, fleet, list, run)
 BOOST_DEFINE_ENUM_CLASS(ReportStatus, healthy, warnings, broken, incomplete)
 BOOST_DEFINE_ENUM_CLASS(Works, yes, no, unknown)
 
@@ -78,6 +79,14 @@ struct ManualPage {
 };
 BOOST_DESCRIBE_STRUCT(ManualPage, (), (cause, title, explanation, remedy, commands))
 
+struct CommandResult {
+  int exit_code = 0;
+  int runs = 1;
+  GpuUse used_gpu = GpuUse::unknown;
+  Strings libraries;
+};
+BOOST_DESCRIBE_STRUCT(CommandResult, (), (exit_code, runs, used_gpu, libraries))
+
 /// What every command produces. The optional parts belong to one command each.
 struct Report {
   int schema_version = current_schema_version;
@@ -98,6 +107,7 @@ struct Report {
   std::optional<std::vector<Difference>> differences;
   std::optional<std::vector<GpuResult>> gpus;
   std::optional<FleetSummary> fleet;
+  std::optional<CommandResult> command;
 
   Record record;                    ///< Saved as "facts".
   EnvironmentChange proven_change;  ///< Every verified fix together, for `env`.
@@ -105,6 +115,6 @@ struct Report {
 BOOST_DESCRIBE_STRUCT(Report, (),
                       (schema_version, kind, tool, created, host, status, duration_ms, redacted,
                        capabilities, checks, findings, remarks, entries, manual, files, differences,
-                       gpus, fleet))
+                       gpus, fleet, command))
 
 }  // namespace doctor

@@ -49,6 +49,7 @@ Strings unknown_values(const Report& report) {
   finder.visit(report);
   finder.visit_member("facts", report.record.facts);
   for (const Trial& trial : report.record.trials) finder.visit_member("facts.trials", trial.facts);
+  finder.visit_member("facts.searches", report.record.searches);
   return {finder.found.begin(), finder.found.end()};
 }
 

@@ -12,8 +12,12 @@ void guard_lifetime();
 
 /// A new private folder in `parent`, removed when the doctor ends.
 Observed<std::string> make_scratch_folder(const std::string& parent);
+/// For one that is no longer needed.
+void remove_scratch_folder(const std::string& folder);
 
 void remove_at_exit(const std::string& path);
+/// The same for every file whose path starts so.
+void remove_all_at_exit(const std::string& prefix);
 /// Returns a path in `folder` that nobody can have guessed, and that is removed at the end.
 std::string watched_path(const std::string& folder, const std::string& prefix);
 /// Never returns once a signal is ending the doctor: children killed by that are no findings.

@@ -20,6 +20,8 @@ void note_dropped(std::string& text, std::size_t bytes) {
 void RunningProcess::keep(Stream stream, std::string_view bytes) {
   if (stream == Stream::output) {
     if (unread.size() < 2 * longest_line) unread += bytes;
+  } else if (keep_end) {
+    add_keeping_end(errors, bytes, errors_limit);
   } else if (errors.size() < errors_limit) {
     errors += bytes;
   } else {
@@ -27,7 +29,9 @@ void RunningProcess::keep(Stream stream, std::string_view bytes) {
   }
 }
 
-Child::Child(const Command& command) : process_(RunningProcess::start(command)) {}
+Child::Child(const Command& command) : process_(RunningProcess::start(command)) {
+  process_->keep_end = command.keep_end;
+}
 
 Child::~Child() {
   if (!exit_) process_->kill_and_reap();
@@ -97,7 +101,9 @@ Completed run(const Command& command, const Deadline& deadline, std::string_view
   Completed completed;
   std::size_t dropped = 0;
   while (const auto line = child.read_line(deadline)) {
-    if (completed.output.size() < output_limit) {
+    if (command.keep_end) {
+      add_keeping_end(completed.output, *line + "\n", output_limit);
+    } else if (completed.output.size() < output_limit) {
       completed.output.append(*line) += '\n';
     } else {
       dropped += line->size() + 1;

@@ -15,6 +15,9 @@ struct Command {
   Strings arguments;  ///< The first is the program's path. No shell is involved.
   Environment environment;
   std::string folder;  ///< Where it runs; empty for the current one.
+  /// Of too much output the end is kept, not the start: a compiler's first error tells the most,
+  /// but a program's last.
+  bool keep_end = false;
 };
 
 struct Exit {
@@ -23,6 +26,8 @@ struct Exit {
   int signal = 0;
 
   bool succeeded() const { return !timed_out && code == 0 && signal == 0; }
+  /// Ended by a fault of its own, not by its own choice or by a request.
+  bool crashed() const;
   std::string str() const;
 };
 
@@ -45,7 +50,7 @@ class Child {
   /// Waits for the exit, discarding further output. At the deadline it kills, polls briefly and
   /// walks away.
   Exit finish(const Deadline& deadline);
-  /// The start of standard error.
+  /// The start of standard error, or its end.
   const std::string& errors() const;
 
  private:

@@ -36,6 +36,7 @@ class RunningProcess {
   std::string unread;
   std::string errors;
   std::size_t errors_dropped = 0;
+  bool keep_end = false;
 
  protected:
   void keep(Stream stream, std::string_view bytes);

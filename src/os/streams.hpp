@@ -27,6 +27,9 @@ bool is_standard_output(const std::string& path);
 /// never replaced.
 void replace_file(const std::string& path, std::string_view bytes,
                   Durability durability = Durability::on_disk);
+/// For the doctor's own files.
+void remove_file(const std::string& path);
+void empty_file(const std::string& path);
 /// Throws the InputError that replace_file would, where that can be told before the work is done.
 void require_writable(const std::string& path);
 

@@ -19,6 +19,7 @@ ExitCodes exit_codes_in(Format format) {
 }  // namespace
 
 int exit_code_of(const Report& report, const ExitTerms& terms) {
+  if (terms.rule == ExitRule::of_command && report.command) return report.command->exit_code;
   if (terms.rule == ExitRule::always_ok || report.status == ReportStatus::healthy) return exit_ok;
   const ExitCodes codes = exit_codes_in(terms.format);
   if (report.status == ReportStatus::broken) return codes.broken;

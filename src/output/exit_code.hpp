@@ -9,9 +9,10 @@ inline constexpr int exit_ok = 0;
 inline constexpr int exit_broken = 1;
 inline constexpr int exit_bad_input = 2;
 inline constexpr int exit_no_verdict = 3;
+inline constexpr int exit_bad_use_of_run = 125;
 
 /// What a command makes of its report's status.
-enum class ExitRule { by_status, warnings_fail, always_ok };
+enum class ExitRule { by_status, warnings_fail, always_ok, of_command };
 
 struct ExitTerms {
   ExitRule rule = ExitRule::by_status;

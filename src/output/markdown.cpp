@@ -46,6 +46,7 @@ std::string finding_section(const Finding& finding) {
     const std::string heading = fix_heading(fix, &fix == finding.fixes.data(), false);
     section += formatted("**{}:** {}\n\n", inline_text(heading), inline_text(fix.description));
     if (!fix.commands.empty()) section += fenced("sh", fix.commands);
+    if (fix.lasting) section += inline_text(*fix.lasting) + "\n\n";
   }
   return section;
 }
@@ -71,6 +72,7 @@ std::string as_markdown(const Report& report, std::string_view json) {
   if (const std::string basis = basis_line(report); !basis.empty()) {
     page += inline_text(basis) + "\n\n";
   }
+  if (report.command) page += inline_text(command_summary(*report.command)) + "\n\n";
   for (const Finding& finding : report.findings) page += finding_section(finding);
   for (const std::string& remark : remarks_of(report)) {
     page += formatted("Note: {}\n\n", inline_text(remark));

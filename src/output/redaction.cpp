@@ -24,6 +24,7 @@ class TextRewriter {
       visit(trial.change, Field::fact);
       visit(trial.facts);
     }
+    visit(report.record.searches, Field::fact);
     return report;
   }
 
@@ -44,6 +45,7 @@ class TextRewriter {
     visit(fix.commands, Field::command);
     visit(fix.environment, Field::environment);
     visit(fix.proof, Field::prose);
+    visit(fix.lasting, Field::prose);
   }
   void visit(Facts& facts) const {
     for_each_fact_type([&]<class T>(std::type_identity<T>) {

@@ -59,6 +59,7 @@ Record read_record(const Json& object) {
     read_member(entry, "change", trial.change);
     trial.facts = read_facts(entry.value("facts", Json()));
   }
+  read_member(object, "searches", record.searches);
   return record;
 }
 
@@ -68,6 +69,7 @@ Json report_as_json(const Report& report) {
     record["trials"].push_back(
         {{"change", as_json(trial.change)}, {"facts", facts_as_json(trial.facts)}});
   }
+  if (!report.record.searches.empty()) record["searches"] = as_json(report.record.searches);
   Json json = as_json(report);
   // Facts keep every byte of a path, so that they are judged the same when read back.
   json["facts"] = with_strings(std::move(record), escape_bytes);

@@ -66,6 +66,7 @@ void write_finding(Page& page, const Finding& finding, bool brief_notes) {
     page.verbatim("  " + fix_heading(fix, first, page.style().live), 0, Color::bold);
     page.paragraph(fix.description, 2);
     for (const std::string& command : fix.commands) page.verbatim(command, 4, Color::green);
+    if (fix.lasting) page.paragraph(*fix.lasting, 2);
   }
 }
 
@@ -134,6 +135,37 @@ void write_differences(Page& page, const std::vector<Difference>& differences) {
   page.verbatim(counted(differences.size(), "difference") + ".", 0, Color::bold);
 }
 
+// It follows the command's own output, so it says who speaks, and says no more than it must.
+std::string run_as_text(const Report& report, const CommandResult& command,
+                        const TextStyle& style) {
+  Page page(style);
+  const bool shows_all = style.verbose || !style.live;
+  if (shows_all) page.paragraph(command_summary(command));
+  if (shows_all) write_checks(page, report);
+  if (!report.findings.empty()) {
+    std::string what = formatted("failed with exit code {}", command.exit_code);
+    if (command.exit_code == 0) what = "succeeded, but did not use the GPU";
+    page.gap();
+    page.verbatim(formatted("cuda-doctor: the command {}. {}, {:.1f} s.", what, tally(report),
+                            static_cast<double>(report.duration_ms) / 1000),
+                  0, Color::bold);
+    if (style.quiet) return page.text();
+    for (const Finding& finding : report.findings) write_finding(page, finding, false);
+    page.gap();
+  }
+  for (const std::string& remark : remarks_of(report)) {
+    if (report.findings.empty()) {
+      page.verbatim("cuda-doctor: " + remark, 0);
+    } else {
+      page.paragraph("Note: " + remark + ".");
+    }
+  }
+  if (!report.findings.empty()) {
+    page.verbatim("More: cuda-doctor explain --cause " + report.findings.front().cause, 0);
+  }
+  return page.text();
+}
+
 std::string diagnosis_as_text(const Report& report, const TextStyle& style) {
   Page page(style);
   if (!style.quiet) write_body(page, report);
@@ -146,6 +178,7 @@ std::string diagnosis_as_text(const Report& report, const TextStyle& style) {
 
 std::string as_text(const Report& report, const TextStyle& style) {
   if (report.fleet) return fleet_as_text(report, *report.fleet, style);
+  if (report.command) return run_as_text(report, *report.command, style);
   Page page(style);
   if (report.manual) {
     write_manual(page, *report.manual);

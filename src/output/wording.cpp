@@ -59,7 +59,17 @@ std::string basis_line(const Report& report) {
     }
   }
   if (report.gpus || topics.empty()) return {};
-  return formatted("The \"yes\" for {} is from inspection only, not a test.", join(topics, ", "));
+  const std::string line =
+      formatted("The \"yes\" for {} is from inspection only, not a test.", join(topics, ", "));
+  if (!has(topics, "Python")) return line;
+  if (topics.size() > 1) return line + " To try the packages: cuda-doctor --import";
+  return "The packages were only inspected. To try them: cuda-doctor --import";
+}
+
+std::string command_summary(const CommandResult& command) {
+  return formatted("The command's exit code: {}. It used the GPU: {}. It ran {}.",
+                   command.exit_code, command.used_gpu,
+                   counted(static_cast<std::size_t>(command.runs), "time"));
 }
 
 std::string tally(const Report& report) {

@@ -11,6 +11,8 @@ namespace doctor::output {
 std::string capability_line(const Report& report);
 /// Says which "yes" of that line comes from inspection only. Empty where none does.
 std::string basis_line(const Report& report);
+/// How the command of `run` ended.
+std::string command_summary(const CommandResult& command);
 /// "1 problem, 2 warnings"
 std::string tally(const Report& report);
 /// With its confidence, unless it is confirmed.

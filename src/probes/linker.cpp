@@ -32,6 +32,17 @@ bool with_elf(const os::Files& files, const std::string& path,
   }
 }
 
+OwnSearchPath search_path_in(const formats::ElfLinkage& linkage, const std::string& file) {
+  const auto expanded = [origin = path::parent(file)](Strings folders) {
+    for (std::string& folder : folders) {
+      folder = replace_all(replace_all(folder, "${ORIGIN}", origin), "$ORIGIN", origin);
+    }
+    return folders;
+  };
+  if (!linkage.runpath.empty()) return {.runpath = expanded(linkage.runpath)};
+  return {.rpath = expanded(linkage.rpath)};
+}
+
 bool each_symbol(const os::Files& files, const std::string& path, SymbolKind kind,
                  const std::function<void(const ElfSymbol&)>& visit) {
   return with_elf(files, path,
@@ -91,15 +102,8 @@ class Resolver {
 
   // A RUNPATH serves only the file's own needs, and switches every RPATH off for them.
   static OwnSearchPath own_path(const Loaded& file) {
-    const auto expanded = [&](Strings folders) {
-      const std::string origin = path::parent(file.path);
-      for (std::string& folder : folders) {
-        folder = replace_all(replace_all(folder, "${ORIGIN}", origin), "$ORIGIN", origin);
-      }
-      return folders;
-    };
-    if (!file.linkage.runpath.empty()) return {.runpath = expanded(file.linkage.runpath)};
-    OwnSearchPath own{.rpath = expanded(file.linkage.rpath)};
+    OwnSearchPath own = search_path_in(file.linkage, file.path);
+    if (!own.runpath.empty()) return own;
     for (const std::string& folder : file.inherited_rpath) add_once(own.rpath, folder);
     return own;
   }
@@ -241,6 +245,13 @@ bool is_usable(const LinkedLibrary& library) {
 bool is_worth_recording(const LinkedLibrary& library) {
   if (!is_usable(library) || !library.missing_versions.empty()) return true;
   return knowledge::is_cuda_library(library.name) || contains(library.name, "boost_python");
+}
+
+OwnSearchPath own_search_path(const os::Files& files, const std::string& path) {
+  OwnSearchPath own;
+  with_elf(files, path,
+           [&](const formats::Elf& elf) { own = search_path_in(elf.linkage(), path); });
+  return own;
 }
 
 Linkage resolve_linkage(const os::Files& files, const Loader& loader, const LinkPlan& plan) {

@@ -28,6 +28,9 @@ bool is_usable(const LinkedLibrary& library);
 /// A Linkage holds the CUDA libraries, and any other only where it is at fault.
 bool is_worth_recording(const LinkedLibrary& library);
 
+/// The RPATH or RUNPATH of an ELF file, with $ORIGIN filled in.
+OwnSearchPath own_search_path(const os::Files&, const std::string& path);
+
 /// Follows the needed libraries breadth first, as the loader does.
 Linkage resolve_linkage(const os::Files&, const Loader&, const LinkPlan&);
 

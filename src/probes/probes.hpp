@@ -39,6 +39,8 @@ Observed<OtherCompilers> other_compilers(const Context&, const Session&, const N
                                          const NvccBuild&, const SearchPaths&, const TempFolder&);
 Observed<DriverLink> driver_link(const Context&, const HostCompiler&, const SearchPaths&,
                                  const TempFolder&);
+Observed<CmakeBuild> cmake_build(const Context&, const Request&, const Session&, const Toolkits&,
+                                 const SearchPaths&, const TempFolder&);
 
 // windows/
 Observed<DisplayAdapters> display_adapters(const Context&);
@@ -71,8 +73,7 @@ Observed<PythonPackages> python_packages(const Context& context, const Platform&
                                          const Observed<Toolkits>& toolkits);
 Observed<PythonImports> python_imports(const Context& context, const Request& request,
                                        const Interpreter& python, const PythonPackages& packages,
-                                       const SearchPaths& paths, const TempFolder& temp,
-                                       const Observed<DriverApi>& driver,
+                                       const TempFolder& temp, const Observed<DriverApi>& driver,
                                        const Observed<PtxRuns>& runs);
 
 }  // namespace doctor::probes

@@ -64,6 +64,7 @@ std::vector<Probe> common_probes() {
       probe(declared_attributes),
       probe(nvrtc_build),
       probe(nvcc_build),
+      probe(cmake_build),
       probe(ptx_runs),
       probe(nvrtc_runs),
       probe(nvcc_runs),

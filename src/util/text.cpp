@@ -93,6 +93,12 @@ std::string shortened(std::string_view text, std::size_t limit) {
                    text.substr(text.size() - tail));
 }
 
+void add_keeping_end(std::string& text, std::string_view more, std::size_t limit) {
+  if (more.size() > limit) more.remove_prefix(more.size() - limit);
+  if (text.size() + more.size() > limit) text.erase(0, text.size() + more.size() - limit);
+  text += more;
+}
+
 Strings split(std::string_view text, char separator) {
   Strings parts;
   if (!text.empty()) boost::split(parts, text, [&](char c) { return c == separator; });

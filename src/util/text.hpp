@@ -41,6 +41,8 @@ std::string lowercase(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 /// Cuts the middle out of a text that is longer than `limit`.
 std::string shortened(std::string_view text, std::size_t limit);
+/// Adds to the text, of which only the last `limit` bytes are kept.
+void add_keeping_end(std::string& text, std::string_view more, std::size_t limit);
 
 /// Keeps empty parts; an empty text has none.
 Strings split(std::string_view text, char separator);

@@ -181,7 +181,9 @@ Report checked_after_fixes(const Report& report, const Strings& arguments,
 }
 
 Variables fake_gpu() {
-  return {{"PATH", "/usr/bin:/bin"}, {"LD_LIBRARY_PATH", build_path("tests/fakes/driver")}};
+  return {{"PATH", "/usr/bin:/bin"},
+          {"LD_LIBRARY_PATH", build_path("tests/fakes/driver")},
+          {"CUDA_DOCTOR_KEEP", "FAKE_*"}};
 }
 
 Variables fake_gpu_with(const std::string& toolkit) {

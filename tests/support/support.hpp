@@ -89,7 +89,7 @@ Report checked_after_fixes(const Report& report, const Strings& arguments,
                            const Variables& variables);
 
 /// A machine with the fake driver and no toolkit on PATH. tests/fakes/driver.cpp lists its
-/// switches.
+/// switches, which no search changes: they stand for the hardware.
 Variables fake_gpu();
 /// The same with a real toolkit, whose programs are linked to the fake runtime.
 Variables fake_gpu_with(const std::string& toolkit);

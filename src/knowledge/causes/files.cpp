@@ -27,7 +27,8 @@ BOOST_DESCRIBE_STRUCT(CauseTest, (), (checks, sign, same_subject))
 BOOST_DESCRIBE_STRUCT(ContextHint, (), (nearby, unless_nearby, strength, must_match))
 BOOST_DESCRIBE_STRUCT(CauseFile, (),
                       (title, chapter, page_order, fix_order, explanation, stops_driver,
-                       no_fix_on_macos, explains, examples, test, hint, fix, signature))
+                       beyond_settings, no_fix_on_macos, explains, examples, test, hint, fix,
+                       signature))
 BOOST_DESCRIBE_STRUCT(ErrorMessage, (), (code, phrases))
 BOOST_DESCRIBE_STRUCT(RetiredNumber, (), (then, now))
 BOOST_DESCRIBE_STRUCT(CudaErrorWords, (),

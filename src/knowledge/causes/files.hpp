@@ -41,6 +41,7 @@ struct CauseFile {
   int fix_order = late_place;
   std::string explanation;
   bool stops_driver = false;
+  bool beyond_settings = false;
   bool no_fix_on_macos = false;
   Strings explains;
   Strings examples;

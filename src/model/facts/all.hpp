@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/facts/command.hpp"
 #include "model/facts/driver.hpp"
 #include "model/facts/fact_set.hpp"
 #include "model/facts/kernel.hpp"
@@ -7,6 +8,7 @@
 #include "model/facts/node.hpp"
 #include "model/facts/python.hpp"
 #include "model/facts/request.hpp"
+#include "model/facts/settings.hpp"
 #include "model/facts/test_kernel.hpp"
 #include "model/facts/toolkit.hpp"
 #include "model/facts/windows.hpp"

@@ -41,7 +41,10 @@
   X(PythonImports, "python_imports")           \
   X(StressRuns, "stress_runs")                 \
   X(DisplayAdapters, "display_adapters")       \
-  X(VisualStudios, "visual_studios")
+  X(VisualStudios, "visual_studios")           \
+  X(CmakeBuild, "cmake_build")                 \
+  X(WatchedCommand, "command")                 \
+  X(SettingOrigins, "setting_origins")
 
 namespace doctor {
 

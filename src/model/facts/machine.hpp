@@ -57,6 +57,13 @@ BOOST_DESCRIBE_STRUCT(Session, (),
                       (user, home, root, groups, shell, variables, address_limit,
                        address_limit_is_hard, on_cluster))
 
+/// Those that are set, of the variables from which CMake takes its CUDA settings.
+inline Strings cmake_settings(const Session& session) {
+  Strings names{"CUDACXX", "CUDAHOSTCXX", "CUDAFLAGS", "CUDAARCHS"};
+  std::erase_if(names, [&](const std::string& name) { return session.value(name).empty(); });
+  return names;
+}
+
 struct SearchPaths {
   Strings blocking_files;  ///< FIFOs named like libraries on LD_LIBRARY_PATH: the loader would wait
                            ///< on them for ever.

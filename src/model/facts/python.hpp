@@ -86,6 +86,7 @@ struct PythonPackages {
 };
 BOOST_DESCRIBE_STRUCT(PythonPackages, (), (distributions, gpu_packages, unread))
 
+/// One exercise of one package.
 struct ImportRun {
   Keyword framework;
   bool imported = false;
@@ -95,10 +96,19 @@ struct ImportRun {
   std::string remark;  ///< What the package says of itself, or why no kernel was run.
   Strings libraries;   ///< The CUDA libraries that it really loaded.
   std::optional<CallFailure> loss;
+  Keyword exercise;
+  bool import_only = false;  ///< There was no GPU for it, or it is no build for one.
+  Keywords steps;            ///< Those that gave the right result on the GPU.
+  Keyword step;              ///< The last that was begun.
+
+  Keyword experiment() const { return framework + "/" + exercise; }
+  /// One that was skipped has neither passed nor failed.
+  bool passed() const { return !failed() && imported && (kernel_right || import_only); }
+  bool failed() const { return kernel_wrong || !error.empty() || loss; }
 };
 BOOST_DESCRIBE_STRUCT(ImportRun, (),
                       (framework, imported, kernel_right, kernel_wrong, error, remark, libraries,
-                       loss))
+                       loss, exercise, import_only, steps, step))
 
 struct PythonImports {
   std::vector<ImportRun> runs;

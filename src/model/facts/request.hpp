@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/facts/expectations.hpp"
+#include "util/lists.hpp"
 #include "util/reflect.hpp"
 #include "util/text.hpp"
 #include "util/text_kinds.hpp"
@@ -25,9 +26,19 @@ struct Request {
   std::string python;
   bool import_packages = false;
   std::optional<Validation> validation;  ///< Only for `validate`.
+  Keywords keep;                         ///< Patterns of the variables that no search may change.
+
+  // Only for `run`.
+  bool retry = false;
+  std::optional<Keywords> exercised_packages;  ///< None means all.
+  bool first_exercise_only = false;
+
+  bool wants_exercised(const Keyword& package) const {
+    return !exercised_packages || has(*exercised_packages, package);
+  }
 };
 BOOST_DESCRIBE_STRUCT(Request, (),
                       (need, only, skip, quick, cuda_home, ccbin, python, import_packages,
-                       validation))
+                       validation, keep, retry, exercised_packages, first_exercise_only))
 
 }  // namespace doctor

@@ -31,6 +31,12 @@ struct NvccBuild {
 };
 BOOST_DESCRIBE_STRUCT(NvccBuild, (), (targets, result))
 
+/// CMake's `enable_language(CUDA)`.
+struct CmakeBuild {
+  ProgramResult result;
+};
+BOOST_DESCRIBE_STRUCT(CmakeBuild, (), (result))
+
 struct KernelRun {
   int device = 0;
   bool has_code = true;  ///< False where the compiler could not target this GPU.

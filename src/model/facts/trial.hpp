@@ -1,32 +1,12 @@
 #pragma once
 
-#include <map>
-#include <optional>
-#include <string>
+#include <vector>
 
+#include "model/facts/change.hpp"
 #include "model/facts/fact_set.hpp"
+#include "model/facts/settings.hpp"
 
 namespace doctor {
-
-using VariableChanges =
-    std::map<std::string, std::optional<std::string>>;  ///< No value means unset.
-
-/// A change that a shell can make for itself, and that the doctor can therefore try.
-struct EnvironmentChange {
-  VariableChanges variables;
-  bool lift_address_limit = false;
-
-  bool empty() const { return variables.empty() && !lift_address_limit; }
-  bool operator==(const EnvironmentChange&) const = default;
-
-  EnvironmentChange followed_by(const EnvironmentChange& next) const {
-    EnvironmentChange both = *this;
-    for (const auto& [name, value] : next.variables) both.variables[name] = value;
-    both.lift_address_limit |= next.lift_address_limit;
-    return both;
-  }
-};
-BOOST_DESCRIBE_STRUCT(EnvironmentChange, (), (variables, lift_address_limit))
 
 struct Trial {
   EnvironmentChange change;  ///< Against the environment that the doctor was started in.
@@ -37,6 +17,7 @@ struct Trial {
 struct Record {
   Facts facts;
   std::vector<Trial> trials;
+  std::vector<Search> searches;
 };
 
 }  // namespace doctor

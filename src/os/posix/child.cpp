@@ -101,6 +101,10 @@ std::unique_ptr<RunningProcess> RunningProcess::start(const Command& command) {
   return std::make_unique<PosixProcess>(command);
 }
 
+bool Exit::crashed() const {
+  return signal == SIGSEGV || signal == SIGABRT || signal == SIGBUS || signal == SIGILL;
+}
+
 std::string Exit::str() const {
   if (timed_out) return "the deadline";
   if (signal != 0) return formatted("signal {} ({})", signal, ::strsignal(signal));

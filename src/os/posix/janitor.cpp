@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <ftw.h>
+#include <glob.h>
 #include <malloc.h>
 #include <poll.h>
 #include <sys/prctl.h>
@@ -27,10 +28,17 @@ namespace {
 constexpr char order_watch = '+';
 constexpr char order_forget = '-';
 constexpr char order_remove = 'r';
+constexpr char order_remove_all = 'a';
 constexpr int cleanup_patience_ms = 300;
 
 int janitor_socket = -1;
 std::atomic<bool> ending_by_signal{false};
+std::atomic<int> code_for_signals{-1};
+
+// What the doctor itself inherited.
+constexpr std::array changed_signals{SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ, SIGCHLD};
+std::array<struct sigaction, changed_signals.size()> first_actions{};
+std::array<bool, 3> stream_was_closed{};
 
 void handle_signals(std::initializer_list<int> signals, void (*handler)(int)) {
   for (const int signal : signals) static_cast<void>(std::signal(signal, handler));
@@ -58,6 +66,13 @@ void remove_tree(const std::string& root) {
   }
 }
 
+void remove_files_starting(const std::string& prefix) {
+  glob_t found{};
+  if (::glob((prefix + "*").c_str(), GLOB_NOSORT, nullptr, &found) != 0) return;
+  for (const char* path : std::span(found.gl_pathv, found.gl_pathc)) ::unlink(path);
+  ::globfree(&found);
+}
+
 [[noreturn]] void run_janitor(int socket) {
   ::setsid();
   ::prctl(PR_SET_NAME, "doctor-janitor");
@@ -65,6 +80,7 @@ void remove_tree(const std::string& root) {
   for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) ::close(fd);
   std::set<pid_t> groups;
   Strings paths;
+  Strings prefixes;
   std::array<char, PATH_MAX + 1> message{};
   while (true) {
     const ssize_t size = ::recv(socket, message.data(), message.size(), 0);
@@ -74,12 +90,13 @@ void remove_tree(const std::string& root) {
     std::memcpy(&group, &message[1], sizeof group);
     if (message[0] == order_watch) groups.insert(group);
     if (message[0] == order_forget) groups.erase(group);
-    if (message[0] == order_remove) {
-      paths.emplace_back(&message[1], static_cast<std::size_t>(size - 1));
-    }
+    const std::string_view path(&message[1], static_cast<std::size_t>(size - 1));
+    if (message[0] == order_remove) paths.emplace_back(path);
+    if (message[0] == order_remove_all) prefixes.emplace_back(path);
   }
   for (const pid_t group : groups) ::kill(-group, SIGKILL);
   for (const std::string& path : paths) remove_tree(path);
+  for (const std::string& prefix : prefixes) remove_files_starting(prefix);
   ::_exit(0);
 }
 
@@ -102,6 +119,7 @@ extern "C" void end_by_signal(int signal) {
   if (signal == SIGINT && absorb_interrupt()) return;
   ending_by_signal = true;
   dismiss_janitor();
+  if (code_for_signals >= 0) ::_exit(code_for_signals);
   handle_signals({signal}, SIG_DFL);
   static_cast<void>(std::raise(signal));
 }
@@ -111,6 +129,28 @@ extern "C" void end_by_signal(int signal) {
 bool janitor::watch_group(pid_t group) { return send_group_order(order_watch, group); }
 void janitor::forget_group(pid_t group) { send_group_order(order_forget, group); }
 
+void janitor::leave() { ::close(std::exchange(janitor_socket, -1)); }
+
+void janitor::restore_inheritance() {
+  for (std::size_t i = 0; i < changed_signals.size(); ++i) {
+    ::sigaction(changed_signals.at(i), &first_actions.at(i), nullptr);
+  }
+  for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (stream_was_closed.at(static_cast<std::size_t>(fd))) ::close(fd);
+  }
+}
+
+void janitor::end_signals_with(int code) {
+  code_for_signals = code;
+  sigset_t ending{};
+  ::sigemptyset(&ending);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
+    if (std::signal(signal, end_by_signal) == SIG_IGN) handle_signals({signal}, SIG_IGN);
+    ::sigaddset(&ending, signal);
+  }
+  ::sigprocmask(SIG_UNBLOCK, &ending, nullptr);
+}
+
 void halt_if_ending() {
   while (ending_by_signal) ::pause();
 }
@@ -118,7 +158,12 @@ void halt_if_ending() {
 void guard_lifetime() {
   // A closed standard stream would hand its number to the next file that is opened.
   for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (::fcntl(fd, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);
+    if (::fcntl(fd, F_GETFD) >= 0) continue;
+    ::open("/dev/null", O_RDONLY);
+    stream_was_closed.at(static_cast<std::size_t>(fd)) = true;
+  }
+  for (std::size_t i = 0; i < changed_signals.size(); ++i) {
+    ::sigaction(changed_signals.at(i), nullptr, &first_actions.at(i));
   }
   // One arena for each thread would reserve gigabytes, and the doctor must work under `ulimit -v`.
   ::mallopt(M_ARENA_MAX, 1);
@@ -148,9 +193,16 @@ Observed<std::string> make_scratch_folder(const std::string& parent) {
   return folder;
 }
 
+void remove_scratch_folder(const std::string& folder) { remove_tree(folder); }
+
 void remove_at_exit(const std::string& path) {
   const std::string message = order_remove + path;
   if (message.size() <= PATH_MAX) send_order(message.data(), message.size());
+}
+
+void remove_all_at_exit(const std::string& prefix) {
+  const std::string message = order_remove_all + prefix;
+  send_order(message.data(), message.size());
 }
 
 void exit_now(int code) {

@@ -12,4 +12,11 @@ namespace doctor::os::janitor {
 bool watch_group(pid_t group);
 void forget_group(pid_t group);
 
+/// For a forked doctor that may outlive this one: it no longer keeps the janitor waiting.
+void leave();
+/// Undoes what guard_lifetime did to signals and streams, for a program that is about to start.
+void restore_inheritance();
+/// From now on, a signal that ends the doctor ends it with this exit code. Those are unblocked.
+void end_signals_with(int code);
+
 }  // namespace doctor::os::janitor

@@ -31,13 +31,6 @@ namespace bp = boost::process;
 namespace doctor::os {
 namespace {
 
-std::vector<char*> pointers_to(Strings& strings) {
-  std::vector<char*> pointers;
-  for (std::string& text : strings) pointers.push_back(text.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
 // The on_exec_ handlers run between fork and exec in a program with threads, so they must not
 // allocate.
 struct ChildSetup : bp::extend::handler {
@@ -54,6 +47,9 @@ struct ChildSetup : bp::extend::handler {
     for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ}) {
       static_cast<void>(std::signal(signal, SIG_DFL));
     }
+    sigset_t none{};
+    ::sigemptyset(&none);
+    ::sigprocmask(SIG_SETMASK, &none, nullptr);
     ::setsid();
     if (!janitor::watch_group(::getpid())) ::_exit(RunningProcess::cannot_start);
     for (int fd = 0; fd < 3; ++fd) ::dup2(streams[static_cast<std::size_t>(fd)], fd);
@@ -80,6 +76,13 @@ struct ChildSetup : bp::extend::handler {
 };
 
 }  // namespace
+
+std::vector<char*> pointers_to(Strings& strings) {
+  std::vector<char*> pointers;
+  for (std::string& text : strings) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
 
 pid_t spawn(const Command& command, const std::array<int, 3>& streams) {
   Strings arguments = command.arguments;

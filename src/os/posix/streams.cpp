@@ -135,6 +135,13 @@ void replace_file(const std::string& path, std::string_view bytes, Durability du
   }
 }
 
+void remove_file(const std::string& path) { ::unlink(path.c_str()); }
+
+void empty_file(const std::string& path) {
+  Descriptor(::open(path.c_str(), O_WRONLY | O_TRUNC | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC))
+      .close();
+}
+
 ReadSome open_input(const std::string& path) {
   const auto file = std::make_shared<Descriptor>();
   if (path == "-") {

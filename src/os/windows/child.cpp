@@ -115,11 +115,7 @@ class WindowsProcess final : public PipedProcess<Handle> {
 
   // Suspended until it is in the job, so that nothing it starts can be outside.
   void spawn(const Command& command, std::array<Handle, 3> streams) {
-    Strings words;
-    for (const std::string& argument : command.arguments) {
-      words.push_back(quoted_argument(argument));
-    }
-    std::wstring line = wide(join(words, " "));
+    std::wstring line = command_line_of(command.arguments);
     std::wstring variables = environment_block(command.environment);
     const std::wstring folder = wide(command.folder);
     STARTUPINFOW startup{};
@@ -162,7 +158,15 @@ std::unique_ptr<RunningProcess> RunningProcess::start(const Command& command) {
   return std::make_unique<WindowsProcess>(command);
 }
 
+std::wstring command_line_of(const Strings& arguments) {
+  Strings words;
+  for (const std::string& argument : arguments) words.push_back(quoted_argument(argument));
+  return wide(join(words, " "));
+}
+
 void kill_all_children() { ::TerminateJobObject(job_of_all_children(), 1); }
+
+bool Exit::crashed() const { return static_cast<std::uint32_t>(code) >> 28 == 0xC; }
 
 std::string Exit::str() const {
   if (timed_out) return "the deadline";
@@ -173,7 +177,7 @@ std::string Exit::str() const {
     case 0xC000007B:
       return "status 0xC000007B (a DLL that it needs is of the wrong bitness, or damaged)";
     default:
-      if (status >> 28 == 0xC) return formatted("exception 0x{:08X}", status);
+      if (crashed()) return formatted("exception 0x{:08X}", status);
       return formatted("exit code {}", code);
   }
 }

@@ -89,10 +89,18 @@ Observed<std::string> make_scratch_folder(const std::string& parent) {
   return folder;
 }
 
+void remove_scratch_folder(const std::string& folder) {
+  std::error_code ignored;
+  std::filesystem::remove_all(wide(folder), ignored);
+}
+
 void remove_at_exit(const std::string& path) {
   const std::scoped_lock lock(leftovers_mutex);
   leftovers.push_back(path);
 }
+
+// Only the watching of a command makes such files, and that is not done here.
+void remove_all_at_exit(const std::string&) {}
 
 void exit_now(int code) {
   halt_if_ending();

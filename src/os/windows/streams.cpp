@@ -99,6 +99,12 @@ void replace_file(const std::string& path, std::string_view bytes, Durability du
           0);
 }
 
+void remove_file(const std::string& path) { ::DeleteFileW(native_path(path).c_str()); }
+
+void empty_file(const std::string& path) {
+  ::SetEndOfFile(open_existing(path, GENERIC_WRITE).get());
+}
+
 ReadSome open_input(const std::string& path) {
   const auto file = std::make_shared<Handle>();
   HANDLE source = ::GetStdHandle(STD_INPUT_HANDLE);

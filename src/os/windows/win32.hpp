@@ -47,6 +47,7 @@ bool write_all(HANDLE handle, std::string_view bytes);
 /// Without the exit handlers of any DLL.
 [[noreturn]] void end_at_once(UINT code);
 
+std::wstring command_line_of(const Strings& arguments);
 /// So that their files can be removed.
 void kill_all_children();
 

@@ -1,3 +1,5 @@
+#include "probes/driver/driver_library.hpp"
+
 #include "formats/elf.hpp"
 #include "probes/loader.hpp"
 #include "probes/probes.hpp"
@@ -36,15 +38,6 @@ bool is_stub(const os::Files& files, const LibraryFile& file) {
   return returns_34 || (!imports_anything && path::name(path::parent(file.real_path)) == "stubs");
 }
 
-void classify(const os::Files& files, LibrarySearch& search) {
-  for (LibraryFile& file : search.files) {
-    if (!contains(file.version, ".")) file.version.clear();
-    const std::string folder = path::name(path::parent(file.real_path));
-    file.compat = contains(folder, "compat") || contains(file.real_path, "/compat/");
-    file.stub = file.state == LibraryState::usable && is_stub(files, file);
-  }
-}
-
 Strings driver_folders(const os::Files& files, const std::string& cpu) {
   const std::string multiarch = "/usr/lib/" + cpu + "-linux-gnu";
   Strings folders{
@@ -71,6 +64,13 @@ Strings driver_folders(const os::Files& files, const std::string& cpu) {
 
 }  // namespace
 
+void classify_driver_file(const os::Files& files, LibraryFile& file) {
+  if (!contains(file.version, ".")) file.version.clear();
+  const std::string folder = path::name(path::parent(file.real_path));
+  file.compat = contains(folder, "compat") || contains(file.real_path, "/compat/");
+  file.stub = file.state == LibraryState::usable && is_stub(files, file);
+}
+
 Observed<DriverLibrary> driver_library(const Context& context, const Platform& platform) {
   const Loader loader(context, platform);
   DriverLibrary library{loader.search("libcuda.so.1"), loader.search("libcuda.so"),
@@ -82,8 +82,9 @@ Observed<DriverLibrary> driver_library(const Context& context, const Platform& p
     folders.push_back(path::parent(file.real_path));
   }
   loader.add_elsewhere(library.jit, "libnvidia-ptxjitcompiler.so.1", folders);
-  classify(context.files, library.versioned);
-  classify(context.files, library.unversioned);
+  for (LibrarySearch* search : {&library.versioned, &library.unversioned}) {
+    for (LibraryFile& file : search->files) classify_driver_file(context.files, file);
+  }
   return library;
 }
 

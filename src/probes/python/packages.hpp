@@ -30,7 +30,4 @@ PythonPackages find_packages(const Context& context, const Platform& platform,
 GpuPackage read_package(const PythonEnvironment& environment, const knowledge::PackageFile& file,
                         const Distribution& distribution);
 
-/// The Python program that imports the package and runs its exercise.
-std::string exercise_script(const knowledge::PackageFile& file);
-
 }  // namespace doctor::probes

@@ -1,0 +1,108 @@
+#include "checks/command/relevance.hpp"
+
+#include "checks/facts.hpp"
+#include "knowledge/packages.hpp"
+#include "util/error_line.hpp"
+
+namespace doctor::checks {
+namespace {
+
+bool any_package(const WatchedCommand& command, bool knowledge::PackageFile::*trait, bool value) {
+  return std::ranges::any_of(command.packages, [&](const Keyword& package) {
+    return knowledge::package_file(package).*trait == value;
+  });
+}
+
+bool loaded_stub(const WatchedCommand& command) {
+  return std::ranges::any_of(command.processes, [](const LoadedTogether& process) {
+    return std::ranges::any_of(process.libraries,
+                               [](const LoadedLibrary& library) { return library.file.stub; });
+  });
+}
+
+// Every CPU job of a framework's comes this way, so it must be quick.
+Request examination_after_success(const WatchedCommand& command, Request request) {
+  const bool tried_gpu = any_package(command, &knowledge::PackageFile::takes_gpu_by_itself, true);
+  request.first_exercise_only = !request.import_packages;
+  request.import_packages = !request.quick && (request.import_packages || tried_gpu);
+  if (!request.only.empty()) return request;
+  request.only = {"gpu.present", "driver.library", "driver.init", "kernel.run-ptx"};
+  if (!command.packages.empty()) {
+    append(request.only, {"python.packages", "python.libraries", "python.gpu-support"});
+  }
+  if (request.import_packages) request.only.emplace_back("python.import");
+  return request;
+}
+
+bool exercise_fits(const ImportRun& run, const WatchedCommand& command, const Symptoms& symptoms,
+                   bool may_be_gpu) {
+  if (!has(command.packages, run.framework)) return false;
+  if (!symptoms.gist.empty() && error_gist(run.error) == symptoms.gist) return true;
+  const knowledge::Exercise* exercise =
+      knowledge::package_file(run.framework).exercise_named(run.exercise);
+  if (exercise == nullptr || exercise->signs.empty()) return may_be_gpu || symptoms.is_vague;
+  const std::string output = lowercase(command.output + command.nccl_log);
+  return std::ranges::any_of(exercise->signs,
+                             [&](const std::string& sign) { return contains(output, sign); });
+}
+
+bool is_about_loaded_package(const Finding& finding, const Facts& facts,
+                             const WatchedCommand& command) {
+  const PythonPackages packages = facts.get<PythonPackages>().value_or({});
+  return std::ranges::any_of(packages.gpu_packages, [&](const GpuPackage& package) {
+    return has(command.packages, package.framework) &&
+           has(finding.subjects, Subject{SubjectKind::package, package.distribution.name});
+  });
+}
+
+bool stops_kernels(const Finding& finding) {
+  return finding.severity != Severity::note &&
+         std::ranges::any_of(finding.checks, [](const Keyword& check) {
+           return check == "driver.init" || check == "kernel.run-ptx";
+         });
+}
+
+}  // namespace
+
+bool stayed_on_cpu(const WatchedCommand& command) {
+  const bool has_framework = any_package(command, &knowledge::PackageFile::serves_others, false);
+  return !command.failed() && command.used_gpu == GpuUse::no &&
+         (has_framework || loaded_stub(command) || init_error_of(command));
+}
+
+std::optional<Request> examination_for(const WatchedCommand& command, const Symptoms& symptoms,
+                                       Request asked) {
+  if (command.interrupted || !command.start_error.empty()) return std::nullopt;
+  if (asked.python.empty()) asked.python = command.python;
+  if (!asked.import_packages) asked.exercised_packages = command.packages;
+  if (stayed_on_cpu(command)) return examination_after_success(command, asked);
+  if (!command.failed() || symptoms.is_own_bug) return std::nullopt;
+  if (!symptoms.concerns_gpu && !loaded_gpu_code(command)) return std::nullopt;
+  asked.import_packages |= !command.packages.empty() && !asked.quick;
+  return asked;
+}
+
+bool bears_on_command(const Finding& finding, const Facts& facts, const Symptoms& symptoms) {
+  const WatchedCommand& command = *facts.find<WatchedCommand>();
+  const bool missed_gpu = command.used_gpu != GpuUse::yes && loaded_gpu_code(command);
+  const bool may_be_gpu =
+      !command.failed() || symptoms.concerns_gpu || (symptoms.is_vague && missed_gpu);
+  if (stops_kernels(finding)) return may_be_gpu;
+  const PythonImports imports = facts.get<PythonImports>().value_or({});
+  bool only_of_exercises = !finding.experiments.empty();
+  for (const Keyword& experiment : finding.experiments) {
+    const ImportRun* run = first_where(
+        imports.runs, [&](const ImportRun& each) { return each.experiment() == experiment; });
+    if (run != nullptr && exercise_fits(*run, command, symptoms, may_be_gpu)) return true;
+    if (run == nullptr && experiment.starts_with("kernel.run") && !finding.culprits.empty()) {
+      return may_be_gpu;
+    }
+    only_of_exercises = only_of_exercises && run != nullptr;
+  }
+  if (only_of_exercises || !may_be_gpu) return false;
+  const bool stops_package =
+      finding.severity == Severity::error || finding.is(Cause::framework_cpu_build);
+  return stops_package && is_about_loaded_package(finding, facts, command);
+}
+
+}  // namespace doctor::checks

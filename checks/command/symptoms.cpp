@@ -1,0 +1,70 @@
+#include "checks/command/symptoms.hpp"
+
+#include "knowledge/program_errors.hpp"
+#include "util/error_line.hpp"
+#include "util/lists.hpp"
+
+namespace doctor::checks {
+namespace {
+
+/// The innermost frame of a Python traceback that is not of Python's own library.
+struct Frame {
+  std::string file;
+  std::string code;
+};
+
+std::optional<Frame> innermost_frame(const std::string& output) {
+  const auto lines = lines_of(output);
+  for (std::size_t i = lines.size(); i-- > 0;) {
+    const std::string file = replace_all(before(after(lines[i], "  File \""), "\""), "\\", "/");
+    const bool is_pythons = file.starts_with("<frozen") ||
+                            (contains_any(file, {"/lib/python3", "/lib64/python3", "/Lib/"}) &&
+                             !contains(file, "-packages/"));
+    if (file.empty() || is_pythons) continue;
+    return Frame{file, std::string(i + 1 < lines.size() ? lines[i + 1] : "")};
+  }
+  return std::nullopt;
+}
+
+bool is_of_a_package(const Frame& frame, const Keywords& packages) {
+  return contains(frame.file, "-packages/") || frame.file.ends_with(".pyx") ||
+         std::ranges::any_of(packages, [&](const Keyword& package) {
+           return contains(frame.file, "/" + package + "/");
+         });
+}
+
+}  // namespace
+
+std::optional<int> init_error_of(const WatchedCommand& command) {
+  return leading_int(after(line_with(command.driver_log, {") from cuInit"}), "Returning "));
+}
+
+bool loaded_gpu_code(const WatchedCommand& command) {
+  return !command.processes.empty() || !command.packages.empty();
+}
+
+Symptoms symptoms_of(const WatchedCommand& command) {
+  const std::string line = error_line(command.output);
+  const std::string_view exception = is_exception_line(line) ? before(line, ":") : "";
+  const Frame frame = innermost_frame(command.output).value_or(Frame{});
+  const bool in_own_code = !frame.file.empty() && !is_of_a_package(frame, command.packages);
+  Symptoms symptoms{.gist = error_gist(command.output)};
+  // A line such as `x = y.cuda()[9]` is no sign, but `gpus[0]` or `assert on_gpu` is.
+  const bool code_may_tell =
+      is_one_of(exception, {"AssertionError", "IndexError"}) && command.used_gpu != GpuUse::yes;
+  const bool speaks_of_gpu = knowledge::has_gpu_word(symptoms.gist) ||
+                             (code_may_tell && knowledge::has_gpu_word(frame.code));
+  symptoms.is_own_bug = in_own_code && knowledge::is_own_bug(exception) && !speaks_of_gpu;
+  if (symptoms.is_own_bug) return symptoms;
+
+  // The first line keeps binary output from being taken for an archive or a picture.
+  symptoms.explanation =
+      logs::rank(logs::match_groups_in("output:\n" + command.output + "\n" + command.nccl_log));
+  symptoms.is_vague = exception.empty() || exception == "AssertionError";
+  symptoms.concerns_gpu = speaks_of_gpu || !symptoms.explanation.failures.empty() ||
+                          symptoms.explanation.unexplained ||
+                          (command.crashed && loaded_gpu_code(command));
+  return symptoms;
+}
+
+}  // namespace doctor::checks

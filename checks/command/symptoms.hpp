@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "logs/ranking.hpp"
+#include "model/facts/command.hpp"
+
+namespace doctor::checks {
+
+/// What a command's failure shows by itself, before any look at the machine.
+struct Symptoms {
+  logs::Explanation explanation;  ///< Of its output and NCCL's log.
+  std::string gist;
+  bool is_own_bug = false;
+  bool concerns_gpu = false;
+  bool is_vague = false;  ///< It gives no reason that could rule the GPU out.
+};
+
+Symptoms symptoms_of(const WatchedCommand& command);
+/// The error that the driver's log shows for cuInit.
+std::optional<int> init_error_of(const WatchedCommand& command);
+/// Whether it loaded a CUDA library or a GPU package.
+bool loaded_gpu_code(const WatchedCommand& command);
+
+}  // namespace doctor::checks

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <csignal>
+
+#include "os/foreground.hpp"
+#include "os/posix/descriptor.hpp"
+
+/// The keeper is the command's parent: a forked doctor that passes its output on and watches it.
+/// It stays as long as any child of the command, which may be longer than the doctor. The doctor
+/// sends it the signals that it gets, one byte each. The keeper answers with these, in this order.
+namespace doctor::os::keeper {
+
+struct Started {
+  pid_t command = -1;
+  int error = 0;  ///< From fork or exec.
+};
+
+struct Ended {
+  int wait_status = 0;
+};
+
+/// The two texts follow it.
+struct Seen {
+  bool reader_left = false;
+  std::size_t output_bytes = 0;
+  std::size_t watched_bytes = 0;
+};
+
+struct Job {
+  const Strings& arguments;
+  const std::map<std::string, std::string>& added;
+  Watcher& watcher;
+  sigset_t first_mask;  ///< The signals that were blocked when the doctor started.
+};
+
+/// Those that the doctor passes on. The caller of `keep` has blocked them.
+sigset_t passed_signals();
+/// The next signal of a non-blocking signalfd, or 0.
+int next_signal(const Descriptor& signals);
+[[noreturn]] void keep(const Job& job, const Descriptor& doctor);
+
+}  // namespace doctor::os::keeper

@@ -1,0 +1,124 @@
+#include "probes/python/exercises.hpp"
+
+#include <thread>
+
+#include "import_package_py.hpp"
+#include "knowledge/frameworks.hpp"
+#include "os/streams.hpp"
+#include "probes/caches.hpp"
+#include "probes/children.hpp"
+#include "probes/gpu_workers.hpp"
+#include "probes/parallel.hpp"
+#include "probes/probes.hpp"
+#include "util/lists.hpp"
+#include "util/path.hpp"
+
+namespace doctor::probes {
+namespace {
+
+void keep_to_folder(const os::Files& files, const std::string& folder,
+                    os::Environment& environment) {
+  environment.set("PYTHONDONTWRITEBYTECODE", "1");
+  environment.set("XDG_CACHE_HOME", folder);
+  const std::string temp = environment.value("TMPDIR");
+  if (temp.empty() || (files.is_folder(temp) && can_hold_files(files, temp))) {
+    set_temp_folder(environment, folder);
+  }
+  for (const knowledge::PackageFile& file : knowledge::package_files()) {
+    for (const auto& [name, value] : file.settings.forced) {
+      environment.set(name, replace_all(value, "{scratch}", folder));
+    }
+    for (const auto& [name, value] : file.settings.defaults) {
+      if (!environment.is_set(name)) environment.set(name, value);
+    }
+    for (const std::string& name : file.settings.unset) environment.set(name, std::nullopt);
+  }
+}
+
+std::vector<ExerciseJob> jobs_for(const Request& request, const Interpreter& python,
+                                  const PythonPackages& packages, const TempFolder& temp,
+                                  bool gpu_works) {
+  std::vector<ExerciseJob> jobs;
+  for (const GpuPackage& package : packages.gpu_packages) {
+    if (!request.wants_exercised(package.framework)) continue;
+    const bool import_only = !gpu_works || !package.gpu_build;
+    for (const knowledge::Exercise& exercise :
+         knowledge::package_file(package.framework).exercise) {
+      jobs.push_back({python.path, package.framework, exercise.name, import_only, temp.scratch});
+      if (import_only || request.first_exercise_only) break;
+    }
+  }
+  return jobs;
+}
+
+}  // namespace
+
+std::string exercise_script(const knowledge::Exercise& exercise) {
+  return formatted("{}\n\n{}\n\nmain(run)\n", import_package_py, exercise.code);
+}
+
+std::size_t runs_at_once(const Observed<DriverApi>& driver) {
+  // A framework takes about this much before it has done anything.
+  constexpr std::uint64_t gpu_bytes_per_run = 3ULL << 29;
+  const std::size_t cores = std::max(2U, std::thread::hardware_concurrency());
+  if (!driver || driver->devices.empty()) return cores;
+  const auto is_exclusive = [](const Device& device) { return device.compute_mode != 0; };
+  if (std::ranges::any_of(driver->devices, is_exclusive)) return 1;
+  const std::size_t room = driver->devices.front().memory_bytes / gpu_bytes_per_run;
+  return std::clamp<std::size_t>(room, 1, cores);
+}
+
+ImportRun run_exercise(const Context& context, const ExerciseJob& job) {
+  const knowledge::PackageFile& file = knowledge::package_file(job.framework);
+  os::Environment environment = child_environment(context, search_paths(context).value_or({}));
+  const FreshCaches caches(context.files, job.scratch, environment);
+  if (caches.folder().empty()) return {.framework = job.framework, .exercise = job.exercise};
+  keep_to_folder(context.files, caches.folder(), environment);
+  const std::string script = path::join(caches.folder(), "exercise.py");
+  os::replace_file(script, exercise_script(*file.exercise_named(job.exercise)),
+                   os::Durability::none);
+
+  const Strings arguments{job.python, script, file.module, job.import_only ? "import" : "run"};
+  WorkerClient client(
+      os::Command{.arguments = arguments, .environment = environment, .keep_end = true},
+      context.deadline);
+  ImportRun run = client.await<ImportRun>().value_or(ImportRun{});
+  client.finish();
+  run.framework = job.framework;
+  run.exercise = job.exercise;
+  run.import_only = job.import_only;
+  run.loss = client.loss();
+  if (run.loss && !run.loss->call.empty() && !run.loss->call.starts_with("import ")) {
+    run.imported = true;
+    run.step = run.loss->call;
+  }
+  // The real reason is often only in a warning that came before the exception.
+  if (!run.error.empty() || run.loss) {
+    run.error = shortened(trim(client.errors()), 4000) + "\n" + shortened(run.error, 8000);
+    run.error = replace_all(run.error, path::join(caches.folder(), ""), "");
+  }
+  std::erase_if(run.libraries, [](const std::string& library) {
+    return !knowledge::is_cuda_library(path::name(library));
+  });
+  return run;
+}
+
+Observed<PythonImports> python_imports(const Context& context, const Request& request,
+                                       const Interpreter& python, const PythonPackages& packages,
+                                       const TempFolder& temp, const Observed<DriverApi>& driver,
+                                       const Observed<PtxRuns>& runs) {
+  if (!request.import_packages) return Missing{Reason::not_applicable, "--import was not given"};
+  if (temp.scratch.empty()) return Missing{Reason::blocked, "needs a temporary folder"};
+  const bool gpu_works = runs && !runs->runs.empty() && runs->runs.front().right();
+  const bool is_exclusive = gpu_works && driver->devices.front().compute_mode != 0;
+  const auto run_when_free = [&](const ExerciseJob& job) {
+    if (!is_exclusive) return run_exercise(context, job);
+    ImportRun run;
+    context.workers->with_gpu_free(0, [&] { run = run_exercise(context, job); });
+    return run;
+  };
+  return PythonImports{in_parallel(jobs_for(request, python, packages, temp, gpu_works),
+                                   run_when_free, runs_at_once(driver))};
+}
+
+}  // namespace doctor::probes
