@@ -68,7 +68,11 @@ It changes nothing on the machine and opens no network connection.
       "1", "Something does not; for explain, a cause was named; for diff, the reports differ.");
   page += roff_entry("2", "Wrong usage, or an input that can't be read.");
   page += roff_entry("3", "No verdict could be reached.");
+  page += roff_entry("run",
+                     "Exits as its command does. 125: wrong usage. 126: the command can't be run. "
+                     "127: it is not found.");
   page += ".SH ENVIRONMENT\n";
+  page += roff_entry("CUDA_DOCTOR_KEEP", "The same as --keep.");
   page += roff_entry("NO_COLOR", "Switches colour off.");
   page += roff_entry("CUDA_DOCTOR_RULES", "The folder of site rules, where --rules names none.");
   page += ".SH CHECKS\n";

@@ -41,8 +41,7 @@ Finding wrong_driver(const DriverFacts& facts, Finding finding, const LoadedLibr
     return finding.fix(advise(formatted(
         "Look for {} in the program and in the scripts that start it, and take it out.", folder)));
   }
-  finding.fix(advise(formatted("Link {} again without -rpath {}. That folder is only for -L.",
-                               library.named_by, folder)));
+  finding.fix(advise(formatted("Link {} again without -rpath {}.", library.named_by, folder)));
   if (!real.empty()) {
     finding.fixes.front().lasting = "To make it last, link the program again as said below.";
   }

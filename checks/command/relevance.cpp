@@ -20,10 +20,30 @@ bool loaded_stub(const WatchedCommand& command) {
   });
 }
 
+// A package's first exercise has no signs: it bears on every program that uses the package.
+bool may_show_failure(const knowledge::Exercise& exercise, const WatchedCommand& command,
+                      const Symptoms& symptoms) {
+  if (exercise.signs.empty() || (symptoms.is_vague && !symptoms.concerns_gpu)) return true;
+  const std::string output = lowercase(command.output + command.nccl_log);
+  return std::ranges::any_of(exercise.signs,
+                             [&](const std::string& sign) { return contains(output, sign); });
+}
+
+Keywords exercises_for(const WatchedCommand& command, const Symptoms& symptoms) {
+  Keywords wanted;
+  for (const Keyword& package : command.packages) {
+    for (const knowledge::Exercise& exercise : knowledge::package_file(package).exercise) {
+      if (may_show_failure(exercise, command, symptoms)) {
+        wanted.push_back(experiment_id(package, exercise.name));
+      }
+    }
+  }
+  return wanted;
+}
+
 // Every CPU job of a framework's comes this way, so it must be quick.
 Request examination_after_success(const WatchedCommand& command, Request request) {
   const bool tried_gpu = any_package(command, &knowledge::PackageFile::takes_gpu_by_itself, true);
-  request.first_exercise_only = !request.import_packages;
   request.import_packages = !request.quick && (request.import_packages || tried_gpu);
   if (!request.only.empty()) return request;
   request.only = {"gpu.present", "driver.library", "driver.init", "kernel.run-ptx"};
@@ -41,9 +61,7 @@ bool exercise_fits(const ImportRun& run, const WatchedCommand& command, const Sy
   const knowledge::Exercise* exercise =
       knowledge::package_file(run.framework).exercise_named(run.exercise);
   if (exercise == nullptr || exercise->signs.empty()) return may_be_gpu || symptoms.is_vague;
-  const std::string output = lowercase(command.output + command.nccl_log);
-  return std::ranges::any_of(exercise->signs,
-                             [&](const std::string& sign) { return contains(output, sign); });
+  return may_show_failure(*exercise, command, symptoms);
 }
 
 bool is_about_loaded_package(const Finding& finding, const Facts& facts,
@@ -74,10 +92,13 @@ std::optional<Request> examination_for(const WatchedCommand& command, const Symp
                                        Request asked) {
   if (command.interrupted || !command.start_error.empty()) return std::nullopt;
   if (asked.python.empty()) asked.python = command.python;
-  if (!asked.import_packages) asked.exercised_packages = command.packages;
+  if (!asked.import_packages) asked.exercises = exercises_for(command, symptoms);
   if (stayed_on_cpu(command)) return examination_after_success(command, asked);
   if (!command.failed() || symptoms.is_own_bug) return std::nullopt;
   if (!symptoms.concerns_gpu && !loaded_gpu_code(command)) return std::nullopt;
+  if (asked.only.empty() && !contains(lowercase(command.output), "cmake")) {
+    asked.skip.emplace_back(check_with_id(CheckId::compiler_cmake).id);
+  }
   asked.import_packages |= !command.packages.empty() && !asked.quick;
   return asked;
 }
@@ -91,8 +112,7 @@ bool bears_on_command(const Finding& finding, const Facts& facts, const Symptoms
   const PythonImports imports = facts.get<PythonImports>().value_or({});
   bool only_of_exercises = !finding.experiments.empty();
   for (const Keyword& experiment : finding.experiments) {
-    const ImportRun* run = first_where(
-        imports.runs, [&](const ImportRun& each) { return each.experiment() == experiment; });
+    const ImportRun* run = imports.run_of(experiment);
     if (run != nullptr && exercise_fits(*run, command, symptoms, may_be_gpu)) return true;
     if (run == nullptr && experiment.starts_with("kernel.run") && !finding.culprits.empty()) {
       return may_be_gpu;

@@ -132,7 +132,6 @@ Verdict judge_python_import(const PythonFacts& facts, const PythonImports& impor
   if (facts.packages.gpu_packages.empty()) return skip("not checked: no GPU package");
   Verdict verdict;
   for (const GpuPackage& package : facts.packages.gpu_packages) {
-    if (!request.wants_exercised(package.framework)) continue;
     bool is_first = true;
     for (const ImportRun& run : imports.runs) {
       if (run.framework != package.framework) continue;
@@ -140,8 +139,10 @@ Verdict judge_python_import(const PythonFacts& facts, const PythonImports& impor
       // The later exercises build on the first.
       if (std::exchange(is_first, false) && run.failed()) break;
     }
-    if (is_first) verdict.add(not_judged(package, "it was not imported"));
+    if (is_first && !request.exercises) verdict.add(not_judged(package, "it was not imported"));
   }
+  if (imports.runs.empty() && request.exercises)
+    return skip("not checked: the command loaded none");
   return verdict;
 }
 

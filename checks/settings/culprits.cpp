@@ -16,11 +16,10 @@ struct Words {
 Words words_for(const Facts& facts, const Keyword& experiment) {
   if (experiment == command_experiment) return {"the command", "the command then succeeds"};
   const PythonImports imports = facts.get<PythonImports>().value_or({});
-  for (const ImportRun& run : imports.runs) {
-    if (run.experiment() != experiment) continue;
-    const std::string& name = knowledge::package_file(run.framework).name;
-    if (run.step.empty()) return {"the import of " + name, name + " then works"};
-    return {formatted("{} in {}", run.step, name), name + " then works"};
+  if (const ImportRun* run = imports.run_of(experiment)) {
+    const std::string& name = knowledge::package_file(run->framework).name;
+    if (run->step.empty()) return {"the import of " + name, name + " then works"};
+    return {formatted("{} in {}", run->step, name), name + " then works"};
   }
   const auto is = [&](CheckId id) { return check_with_id(id).id == experiment; };
   if (is(CheckId::compiler_cmake)) return {"CUDA builds with CMake", "CMake then enables CUDA"};
@@ -134,6 +133,7 @@ Finding blame_settings(const Facts& facts, const Search& search, const Finding& 
                             counted(search.runs.size(), "run"),
                             counted(static_cast<std::size_t>(search.confirmations), "time"),
                             counted(static_cast<std::size_t>(search.confirmations), "time")));
+  if (search.confirmations < 2) finding.as(Confidence::likely);
   finding.severity = symptom.severity;
   finding.checks = symptom.checks;
   finding.experiments = symptom.experiments;

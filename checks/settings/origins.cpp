@@ -94,8 +94,8 @@ void add_origins(Finding& finding, const Facts& facts) {
   }
   if (!untraced.empty()) {
     remedies.push_back(
-        formatted("change what sets {}. No start-up file was seen to, so look in the job script, "
-                  "the container image or the shell's history",
+        formatted("find what sets {}: no start-up file was found that does, so look in the job "
+                  "script or the container image",
                   join(untraced, " and ")));
   }
   if (fix == nullptr || fix->lasting) return;

@@ -2,13 +2,14 @@
 # Written by ./dev docs from the code; edit that, not this.
 # _cuda_doctor_candidates CURRENT PREVIOUS EARLIER...
 _cuda_doctor_candidates() {
-  local checks="gpu gpu.present driver driver.library driver.init driver.toolkit-match device device.attributes compiler compiler.supported compiler.bitness toolkit toolkit.nvcc-on-path kernel kernel.compile-nvrtc kernel.compile-nvcc kernel.run-ptx kernel.run-nvrtc kernel.run-nvcc module module.loaded module.version-match module.device-nodes module.fabric-manager container container.gpu-access container.shared-memory device.available device.driver-model health health.faults environment environment.visible-devices environment.limits environment.ptx-jit environment.search-paths environment.temp-dir environment.cuda-home toolkit.complete toolkit.consistent toolkit.architectures toolkit.msbuild compiler.libc libraries libraries.link-driver python python.interpreter python.packages python.bindings python.libraries python.gpu-support python.toolkit python.import health.gpu-count health.memory health.xids health.pcie health.nvlink health.throttling health.modes health.processes health.uniformity stress stress.memory-bandwidth stress.host-copy stress.tensor stress.memory stress.compute stress.peer-copy stress.burn"
-  local causes="address-space-limited arch-unsupported-by-toolkit bitness-mismatch build-config-wrong compile-failed container-lost-gpu container-no-gpu context-misuse cuda-home-invalid cxx-abi-mismatch device-busy device-permission-denied devices-hidden driver-crash driver-error-unknown driver-hang driver-kernel-mismatch driver-library-missing driver-link-library-missing driver-not-installed driver-stub-loaded driver-symbol-missing driver-too-old fabric-manager-down forward-compat-unsupported framework-cpu-build framework-packages-conflict framework-toolkit-mismatch gpu-degraded gpu-hardware-fault host-compiler-missing host-compiler-unsupported host-libc-unsupported init-before-fork invalid-copy-argument kernel-module-not-loaded kernel-module-rejected kernel-name-mangled library-not-found library-version-conflict no-gpu no-kernel-image nouveau-loaded nvcc-not-found ptx-jit-unavailable ptx-too-new python-binding-mismatch python-module-missing shared-memory-too-small stale-cache temp-dir-unusable toolkit-incomplete toolkit-mixed uvm-unavailable"
+  local checks="gpu gpu.present driver driver.library driver.init driver.toolkit-match device device.attributes compiler compiler.supported compiler.bitness toolkit toolkit.nvcc-on-path kernel kernel.compile-nvrtc kernel.compile-nvcc kernel.run-ptx kernel.run-nvrtc kernel.run-nvcc module module.loaded module.version-match module.device-nodes module.fabric-manager container container.gpu-access container.shared-memory device.available device.driver-model health health.faults environment environment.visible-devices environment.limits environment.ptx-jit environment.search-paths environment.temp-dir environment.cuda-home toolkit.complete toolkit.consistent toolkit.architectures toolkit.msbuild compiler.libc compiler.cmake libraries libraries.link-driver python python.interpreter python.packages python.bindings python.libraries python.gpu-support python.toolkit python.import health.gpu-count health.memory health.xids health.pcie health.nvlink health.throttling health.modes health.processes health.uniformity stress stress.memory-bandwidth stress.host-copy stress.tensor stress.memory stress.compute stress.peer-copy stress.burn"
+  local causes="address-space-limited arch-unsupported-by-toolkit bitness-mismatch build-config-wrong compile-failed container-lost-gpu container-no-gpu context-misuse cuda-home-invalid cxx-abi-mismatch device-busy device-permission-denied devices-hidden driver-crash driver-error-unknown driver-hang driver-kernel-mismatch driver-library-missing driver-link-library-missing driver-not-installed driver-stub-loaded driver-symbol-missing driver-too-old fabric-manager-down forward-compat-unsupported framework-cpu-build framework-packages-conflict framework-toolkit-mismatch gpu-degraded gpu-hardware-fault gpu-not-used host-compiler-missing host-compiler-unsupported host-libc-unsupported init-before-fork invalid-copy-argument kernel-module-not-loaded kernel-module-rejected kernel-name-mangled library-not-found library-version-conflict nccl-network-failed no-gpu no-kernel-image nouveau-loaded nvcc-not-found package-error-unknown ptx-jit-unavailable ptx-too-new python-binding-mismatch python-module-missing setting-invalid shared-memory-too-small stale-cache temp-dir-unusable toolkit-incomplete toolkit-mixed uvm-unavailable"
   local command=check word
   for word in "${@:3}"; do
     case $command:$word in
       check:check) command='check' ;;
       check:env) command='env' ;;
+      check:run) command='run' ;;
       check:explain) command='explain' ;;
       check:inspect) command='inspect' ;;
       check:show) command='show' ;;
@@ -27,6 +28,7 @@ _cuda_doctor_candidates() {
     check:--cuda-home) candidates="" && return ;;
     check:--ccbin) candidates="" && return ;;
     check:--python) candidates="" && return ;;
+    check:--keep) candidates="" && return ;;
     check:--timeout) candidates="" && return ;;
     check:--format) candidates="text json markdown" && return ;;
     check:-o | check:--output) candidates="" && return ;;
@@ -39,15 +41,29 @@ _cuda_doctor_candidates() {
     env:--cuda-home) candidates="" && return ;;
     env:--ccbin) candidates="" && return ;;
     env:--python) candidates="" && return ;;
+    env:--keep) candidates="" && return ;;
     env:--timeout) candidates="" && return ;;
     env:--color) candidates="auto always never" && return ;;
     env:--rules) candidates="" && return ;;
+    run:--need) candidates="run build python" && return ;;
+    run:--only) candidates="$checks" && return ;;
+    run:--skip) candidates="$checks" && return ;;
+    run:--cuda-home) candidates="" && return ;;
+    run:--ccbin) candidates="" && return ;;
+    run:--python) candidates="" && return ;;
+    run:--keep) candidates="" && return ;;
+    run:--timeout) candidates="" && return ;;
+    run:--format) candidates="text json markdown" && return ;;
+    run:-o | run:--output) candidates="" && return ;;
+    run:--color) candidates="auto always never" && return ;;
+    run:--rules) candidates="" && return ;;
     explain:--need) candidates="run build python" && return ;;
     explain:--only) candidates="$checks" && return ;;
     explain:--skip) candidates="$checks" && return ;;
     explain:--cuda-home) candidates="" && return ;;
     explain:--ccbin) candidates="" && return ;;
     explain:--python) candidates="" && return ;;
+    explain:--keep) candidates="" && return ;;
     explain:--timeout) candidates="" && return ;;
     explain:--cause) candidates="$causes" && return ;;
     explain:--format) candidates="text json markdown" && return ;;
@@ -105,11 +121,13 @@ _cuda_doctor_candidates() {
     list:--rules) candidates="" && return ;;
   esac
   case $command:$1 in
-    check:-*) candidates="--help --need --quick --only --skip --cuda-home --ccbin --python --import --timeout --strict --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
-    check:*) candidates="check env explain inspect show diff validate fleet list" ;;
-    env:-*) candidates="--help --shell --need --quick --only --skip --cuda-home --ccbin --python --import --timeout -v --verbose -q --quiet --color --rules" ;;
+    check:-*) candidates="--help --need --quick --only --skip --cuda-home --ccbin --python --import --keep --timeout --strict --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
+    check:*) candidates="check env run explain inspect show diff validate fleet list" ;;
+    env:-*) candidates="--help --shell --need --quick --only --skip --cuda-home --ccbin --python --import --keep --timeout -v --verbose -q --quiet --color --rules" ;;
     env:*) candidates="" ;;
-    explain:-*) candidates="--help --offline --need --quick --only --skip --cuda-home --ccbin --python --import --timeout --cause --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
+    run:-*) candidates="--help --retry --need --quick --only --skip --cuda-home --ccbin --python --import --keep --timeout --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
+    run:*) candidates="" ;;
+    explain:-*) candidates="--help --offline --need --quick --only --skip --cuda-home --ccbin --python --import --keep --timeout --cause --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
     explain:*) candidates="" ;;
     inspect:-*) candidates="--help --arch --timeout --strict --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
     inspect:*) candidates="" ;;

@@ -44,6 +44,7 @@ class Bisector {
       find_partners();
     } catch (const Stop& stop) {
       if (result_.culprits.empty()) result_.end = stop.end;
+      if (result_.end == SearchEnd::unfinished) take_what_is_confirmed();
     }
     return result_;
   }
@@ -52,6 +53,20 @@ class Bisector {
   using Test = std::function<bool(const RunOutcome&)>;
 
   bool side_by_side() const { return bench_.width > 1; }
+
+  /// At the deadline, one setting may have been shown both ways, only not as often as planned.
+  void take_what_is_confirmed() {
+    // A user's program is likelier to be flaky than the doctor's own experiments.
+    const std::size_t least = side_by_side() ? 1 : 2;
+    for (const auto& [removal, outcomes] : seen_) {
+      const std::size_t times = std::min(outcomes.size(), seen_.at({}).size());
+      if (removal.size() != 1 || !outcomes.front().passed || times < least) continue;
+      result_.end = SearchEnd::found;
+      result_.culprits = removal;
+      result_.confirmations = static_cast<int>(times);
+      return;
+    }
+  }
 
   void run_all(const std::vector<Removal>& removals) {
     for (auto next = removals.begin(); next != removals.end();) {
@@ -108,6 +123,13 @@ class Bisector {
     // It must fail once more, before anything is made of a pass.
     std::vector<Removal> batch;
     if (seen_.at({}).size() < 2) batch.emplace_back();
+    // Where the error points to one setting, that is confirmed in the very first round.
+    if (side_by_side() && batch.size() == 1 && cuts.size() > 1 && cuts.front().size() == 1 &&
+        ranks_[list.front()] >= telling_rank) {
+      run_all(with_missing_runs({barest_with(cuts.front())}, cuts.front(), bench_.confirmations));
+      if (outcome_of(cuts.front()).passed) return cuts.front();
+      batch.clear();
+    }
     for (const Removal& cut : cuts) {
       if (side_by_side() && batch.size() < bench_.width && !seen_.contains(cut)) {
         batch.push_back(cut);

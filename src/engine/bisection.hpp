@@ -38,6 +38,9 @@ struct Bisection {
   int confirmations = 0;
 };
 
+/// From this rank on, the error itself points to the setting.
+inline constexpr int telling_rank = 2;
+
 /// `ranks` has a number for each setting, falling. Those of a higher rank are removed first, so the
 /// lowest should be what a program is likeliest to need. `first` is the failure with all of them.
 Bisection bisect(const std::vector<int>& ranks, const RunOutcome& first, const Bench& bench);

@@ -108,8 +108,7 @@ std::optional<Experiment> own_experiment(const Keyword& id, const Facts& facts, 
   const Interpreter python = facts.get<Interpreter>().value_or({});
   experiment.programs = {python.path, facts.get<Nvcc>().value_or({}).toolkit.nvcc};
   const PythonImports imports = facts.get<PythonImports>().value_or({});
-  const ImportRun* failed =
-      first_where(imports.runs, [&](const ImportRun& run) { return run.experiment() == id; });
+  const ImportRun* failed = imports.run_of(id);
   Result first;
   if (failed != nullptr) {
     first = outcome_of(*failed);

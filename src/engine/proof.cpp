@@ -85,9 +85,8 @@ class Prover {
 
   bool exercise_passes(const Keyword& experiment) const {
     const auto* imports = state_.facts.find<PythonImports>();
-    return imports != nullptr && std::ranges::any_of(imports->runs, [&](const ImportRun& run) {
-             return run.experiment() == experiment && run.passed();
-           });
+    const ImportRun* run = imports != nullptr ? imports->run_of(experiment) : nullptr;
+    return run != nullptr && run->passed();
   }
 
   // One check judges all the packages, so another's fault may keep it failing.
@@ -170,11 +169,20 @@ class Prover {
     absorb_fixed(index);
   }
 
+  Keyword quickest_of(const Keywords& experiments) const {
+    const PythonImports imports = state_.facts.get<PythonImports>().value_or({});
+    return std::ranges::min(experiments, {}, [&](const Keyword& experiment) {
+      const ImportRun* run = imports.run_of(experiment);
+      return run != nullptr ? run->duration_ms : 0;
+    });
+  }
+
   /// True where a search has found the culprit, whose finding then takes the entry's place.
   bool blame_setting(std::size_t index, const RootCause& present) {
     const Finding& symptom = present.finding;
     if (symptom.experiments.empty() || knowledge::is_beyond_settings(symptom.cause)) return false;
-    const auto search = sources_.search(symptom.experiments.front(), state_.change, state_.facts);
+    const auto search =
+        sources_.search(quickest_of(symptom.experiments), state_.change, state_.facts);
     if (!search) return false;
     Finding& finding = entries_[index].cause.finding;
     if (search->end != SearchEnd::found) {

@@ -19,7 +19,7 @@ SuspectTerms terms_for(const Experiment& experiment, const Facts& facts,
                        const os::Environment& environment) {
   const os::Files& files = os::real_files();
   const Session session = facts.get<Session>().value_or({});
-  SuspectTerms terms{.error = experiment.first.error,
+  SuspectTerms terms{.error = experiment.first.error + "\n" + experiment.id,
                      .keep = split(environment.value("CUDA_DOCTOR_KEEP"), ','),
                      .in_scheduled_job = session.in_scheduled_job()};
   for (const Keyword& name : facts.get<Request>().value_or({}).keep) terms.keep.push_back(name);

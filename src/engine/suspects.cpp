@@ -15,6 +15,7 @@ using knowledge::has_role;
 using knowledge::VariableRole;
 
 enum Rank { gpu_choice = -3, other_path, library_path, plain, gpu_related, of_family, mentioned };
+static_assert(of_family == telling_rank);
 
 // Where the text stands in the error, and `ends_well` takes what follows it.
 template <class Test>
@@ -43,7 +44,10 @@ int rank_of(const Setting& setting, const std::string& error, const std::string&
   const std::string& name = setting.variable;
   if (mentions_word(error, name) && name != "PATH") return mentioned;
   if (has_role(name, VariableRole::gpu_choice)) return gpu_choice;
-  if (mentions_word(error, setting.value) || mentions_file_in(error, setting.value)) {
+  // A plain word, such as "true", is in many an error by chance.
+  const bool value_tells = !std::ranges::all_of(setting.value, is_letter);
+  if ((value_tells && mentions_word(error, setting.value)) ||
+      mentions_file_in(error, setting.value)) {
     return mentioned;
   }
   if (has_role(name, VariableRole::suspect)) {

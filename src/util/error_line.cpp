@@ -14,14 +14,18 @@ bool is_exception_line(std::string_view line) {
 }
 
 std::string error_line(std::string_view output) {
-  constexpr std::size_t lines_searched = 40;
+  constexpr std::size_t lines_searched = 60;
   auto lines = lines_of(trim(output));
   std::ranges::reverse(lines);
   lines.resize(std::min(lines.size(), lines_searched));
+  const auto states_error = [](std::string_view line) {
+    return contains_any(lowercase(line), {"fatal", "error:"});
+  };
   const auto tells_of_error = [](std::string_view line) {
-    return contains_any(lowercase(line), {"error", "fatal", "fail", "cannot", "unknown flag"});
+    return contains_any(lowercase(line), {"error", "fail", "cannot", "unknown flag"});
   };
   auto found = std::ranges::find_if(lines, is_exception_line);
+  if (found == lines.end()) found = std::ranges::find_if(lines, states_error);
   if (found == lines.end()) found = std::ranges::find_if(lines, tells_of_error);
   if (found == lines.end()) found = lines.begin();
   if (found == lines.end()) return {};

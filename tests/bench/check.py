@@ -22,6 +22,9 @@ def main(doctor):
         flags = [f"-I{toolkit}/include", f"-L{toolkit}/lib64/stubs", "-lcuda"]
         subprocess.run(["gcc", "-O2", HERE / "floor.c", "-o", floor, *flags], check=True)
         environment = {**os.environ, "CUDA_CACHE_DISABLE": "1"}
+        # With one of these, `check` runs CMake too, which the peers do not.
+        for name in ["CUDACXX", "CUDAHOSTCXX", "CUDAFLAGS", "CUDAARCHS"]:
+            environment.pop(name, None)
         query = ["nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"]
         sm = output_of(*query).split()[0].replace(".", "")
         script = f'nvcc -arch=sm_{sm} "$1" -o "$2" && "$2"'

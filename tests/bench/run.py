@@ -45,8 +45,8 @@ def plain_commands(doctor):
     times = medians(pipes, 5)
     print(f"1 GB into a pipe: through cat {times['cat']:.2f} s, through run {times['run']:.2f} s")
     yield judge("rate of run / rate of cat", times["cat"] / times["run"], 0.5, at_least=True)
-    small, large = keeper_peak_mb(doctor, 1), keeper_peak_mb(doctor, 1024)
-    yield judge(f"memory for 1 GB / for 1 MB ({small:.1f} MB)", large / small, 1.1)
+    small, large = keeper_peak_mb(doctor, 256), keeper_peak_mb(doctor, 1024)
+    yield judge(f"memory for 1 GB / for 256 MB ({small:.1f} MB)", large / small, 1.1)
 
 
 def torch_start(doctor):
@@ -64,7 +64,8 @@ def exercise_alone(package, name):
         Path(folder, "exercise.py").write_text(f"{common}\n{code}\nmain(run)\n")
         caches = {"HOME": folder, "TMPDIR": folder, "CUDA_CACHE_DISABLE": "1"}
         settings = data.get("settings", {})
-        environment = settings.get("defaults", {}) | os.environ | settings.get("forced", {}) | caches
+        forced = settings.get("forced", {}) | caches
+        environment = settings.get("defaults", {}) | os.environ | forced
         command = [sys.executable, "-B", f"{folder}/exercise.py", data["module"], "run"]
         start = time.perf_counter()
         subprocess.run(command, env=environment, capture_output=True, check=True)

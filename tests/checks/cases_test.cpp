@@ -128,13 +128,13 @@ TEST_CASE("no trial runs on a healthy machine, and none widens a scheduler's cho
   };
   World world;
   world.edit<DriverLink>().result = {.output = "ld: cannot find -lcuda"};
-  CHECK(engine::assess(world.facts, counting).findings.size() == 1);
+  CHECK(engine::assess(world.facts, {counting}).findings.size() == 1);
   World job;
   job.set("SLURM_JOB_ID", "7");
   job.set("SLURM_JOB_GPUS", "3");
   job.set("CUDA_VISIBLE_DEVICES", "3");
   job.init_fails(100);
-  CHECK(faults(engine::assess(job.facts, counting)) == "devices-hidden");
+  CHECK(faults(engine::assess(job.facts, {counting})) == "devices-hidden");
   CHECK(trials == 0);
 }
 
@@ -143,7 +143,7 @@ TEST_CASE("a fix that was tried and did not help is not offered") {
   world.library_in_front("/cuda/stubs", "");
   world.init_fails(34);
   const Report report = engine::assess(
-      world.facts, [&](const EnvironmentChange&) { return std::optional(world.facts); });
+      world.facts, {[&](const EnvironmentChange&) { return std::optional(world.facts); }});
   CHECK_LACKS(all_text(report.findings.at(0)), "export LD_LIBRARY_PATH");
   CHECK(report.proven_change.empty());
 }

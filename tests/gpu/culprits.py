@@ -15,7 +15,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
-from real_programs import PROGRAMS, TOOLKIT, known_faults, other_faults
+from real_programs import PROGRAMS, TOOLKIT, empty_library, known_faults, other_faults
 from support import SKIPPED, print_results, save
 
 RUNTIME_PROGRAM = """
@@ -118,12 +118,13 @@ def watched_cases(lab):
         yield name, lambda n=name, f=folder: with_runpath(lab, n, f), no_path, [cause]
     on_cpu = "import torch\nprint(torch.rand(4).sum())"
     hides = "import os\nos.environ['CUDA_VISIBLE_DEVICES'] = '99'\n"
-    falls_back = "import torch\ntorch.ones(1, device='cuda' if torch.cuda.is_available() else 'cpu')"
-    second = "import ctypes, glob\nctypes.CDLL(glob.glob('/usr/lib/*/libcudnn_graph.so.9')[0])\n"
+    falls_back = "import torch\ntorch.ones(1).to('cuda' if torch.cuda.is_available() else 'cpu')"
+    in_jax = "import jax\njax.numpy.ones(2) + 1"
+    second = f"import ctypes\nctypes.CDLL('{empty_library(lab.folder, 'libcudnn_graph.so.9')}')\n"
     for name, code, change, causes in [
         ("cpu-never-asked", on_cpu, {}, ["gpu-not-used"]),
         ("cpu-hidden", falls_back, {"CUDA_VISIBLE_DEVICES": "99"}, ["devices-hidden"]),
-        ("cpu-jax", "import jax\njax.numpy.ones(2) + 1", {"JAX_PLATFORMS": "cpu"}, ["setting-invalid"]),
+        ("cpu-jax", in_jax, {"JAX_PLATFORMS": "cpu"}, ["setting-invalid"]),
         ("hides-itself", hides + PROGRAMS["matmul"], {}, ["devices-hidden"]),
         ("second-cudnn", second + PROGRAMS["conv"], {}, ["library-version-conflict"]),
         ("own-bug", PROGRAMS["matmul"] + "print(y)", {}, []),

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -77,9 +78,16 @@ def folder_with(parent, name, file, text):
     return folder
 
 
+def empty_library(parent, name):
+    source = folder_with(parent, "old", "empty.c", "") / "empty.c"
+    library = source.with_name(name)
+    subprocess.run(["gcc", "-shared", f"-Wl,-soname,{name}", source, "-o", library], check=True)
+    return library
+
+
 def known_faults(folder):
     """Each is a name, a program, the change, and the variable at fault. None means unset."""
-    empty = folder_with(folder, "old", "libcudnn_graph.so.9", "")
+    empty = empty_library(folder, "libcudnn_graph.so.9").parent
     python = Path(sys.executable).parent
     no_compiler = {"PATH": f"{python}:{TOOLKIT}/bin", "CC": None, "CXX": None}
     for name, program, change in [

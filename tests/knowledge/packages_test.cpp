@@ -46,8 +46,14 @@ TEST_CASE("each package file has its names, a source, a way to install it and an
     CHECK(!file.sources.empty());
     CHECK(!file.distributions.empty());
     CHECK(!file.install.empty());
-    CHECK(!file.exercise.module.empty());
-    CHECK_CONTAINS(file.exercise.code, "def run(");
+    CHECK(!file.module.empty());
+    CHECK(!file.loaded_files.empty());
+    REQUIRE(!file.exercise.empty());
+    for (const knowledge::Exercise& exercise : file.exercise) {
+      CHECK_CONTAINS(exercise.code, "def run(");
+      CHECK_CONTAINS(exercise.code, "expect(");
+      CHECK(exercise.signs.empty() == (&exercise == file.exercise.data()));
+    }
     CHECK(file.shared_files.name.empty() == file.shared_files.distributions.empty());
     for (const std::string& name : file.distributions) {
       CHECK(name == replace_all(lowercase(name), "_", "-"));

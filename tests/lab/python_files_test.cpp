@@ -1,6 +1,7 @@
 #include "checks/python/install_fixes.hpp"
 #include "checks/python_world.hpp"
 #include "os/files.hpp"
+#include "probes/python/exercises.hpp"
 #include "probes/python/packages.hpp"
 
 /// Package files against made-up folders of packages.
@@ -59,24 +60,28 @@ TEST_CASE("a package that only a TOML text describes is found, judged and given 
 TEST_CASE("the exercise of a package that only a TOML text describes is run and compared") {
   const knowledge::PackageFile file = example_package();
   const TempDir dir;
-  const std::string script = dir.file("exercise.py", probes::exercise_script(file));
-  const auto run_with = [&](const std::string& operation) {
-    dir.file("gridkit.py", formatted("def multiply(a, b, device):\n"
-                                     "    return [x {} y for x, y in zip(a, b)]\n",
-                                     operation));
-    return run_program(
-               {program_path("python3"), "-B", script, file.id, file.exercise.module, "run"})
-        .output;
+  const std::string script = dir.file("exercise.py", probes::exercise_script(file.exercise.at(0)));
+  const auto run_with = [&](const std::string& operation, const std::string& device) {
+    dir.file("gridkit.py",
+             formatted("import types\n"
+                       "def multiply(a, b, device):\n"
+                       "    values = [x {} y for x, y in zip(a, b)]\n"
+                       "    return types.SimpleNamespace(values=values, device='{}')\n",
+                       operation, device));
+    return run_program({program_path("python3"), "-B", script, file.module, "run"}).output;
   };
-  CHECK_CONTAINS(run_with("*"), "\"kernel_right\":true");
-  CHECK_CONTAINS(run_with("+"), "\"kernel_wrong\":true");
+  CHECK_CONTAINS(run_with("*", "cuda"), "\"kernel_right\":true");
+  CHECK_CONTAINS(run_with("*", "cpu"), "a kernel ran on the CPU");
+  CHECK_CONTAINS(run_with("+", "cuda"), "\"kernel_wrong\":true");
 }
 
 TEST_CASE("each package's exercise is Python that compiles") {
   const TempDir dir;
   Strings command{program_path("python3"), "-m", "py_compile"};
   for (const knowledge::PackageFile& file : knowledge::package_files()) {
-    command.push_back(dir.file(file.id + ".py", probes::exercise_script(file)));
+    for (const knowledge::Exercise& each : file.exercise) {
+      command.push_back(dir.file(file.id + each.name + ".py", probes::exercise_script(each)));
+    }
   }
   const Outcome outcome = run_program(command);
   CHECK_MESSAGE(outcome.code == 0, outcome.errors);

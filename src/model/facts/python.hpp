@@ -8,6 +8,7 @@
 #include "model/facts/failure.hpp"
 #include "model/facts/linkage.hpp"
 #include "util/gpu_code.hpp"
+#include "util/lists.hpp"
 #include "util/text_kinds.hpp"
 
 namespace doctor {
@@ -86,6 +87,10 @@ struct PythonPackages {
 };
 BOOST_DESCRIBE_STRUCT(PythonPackages, (), (distributions, gpu_packages, unread))
 
+inline Keyword experiment_id(const std::string& package, const std::string& exercise) {
+  return package + "/" + exercise;
+}
+
 /// One exercise of one package.
 struct ImportRun {
   Keyword framework;
@@ -100,18 +105,24 @@ struct ImportRun {
   bool import_only = false;  ///< There was no GPU for it, or it is no build for one.
   Keywords steps;            ///< Those that gave the right result on the GPU.
   Keyword step;              ///< The last that was begun.
+  std::int64_t duration_ms = 0;
 
-  Keyword experiment() const { return framework + "/" + exercise; }
+  Keyword experiment() const { return experiment_id(framework, exercise); }
   /// One that was skipped has neither passed nor failed.
   bool passed() const { return !failed() && imported && (kernel_right || import_only); }
   bool failed() const { return kernel_wrong || !error.empty() || loss; }
 };
 BOOST_DESCRIBE_STRUCT(ImportRun, (),
                       (framework, imported, kernel_right, kernel_wrong, error, remark, libraries,
-                       loss, exercise, import_only, steps, step))
+                       loss, exercise, import_only, steps, step, duration_ms))
 
 struct PythonImports {
   std::vector<ImportRun> runs;
+
+  /// Null for any other experiment.
+  const ImportRun* run_of(const Keyword& experiment) const {
+    return first_where(runs, [&](const ImportRun& run) { return run.experiment() == experiment; });
+  }
 };
 BOOST_DESCRIBE_STRUCT(PythonImports, (), (runs))
 

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "model/facts/expectations.hpp"
-#include "util/lists.hpp"
 #include "util/reflect.hpp"
 #include "util/text.hpp"
 #include "util/text_kinds.hpp"
@@ -30,15 +29,10 @@ struct Request {
 
   // Only for `run`.
   bool retry = false;
-  std::optional<Keywords> exercised_packages;  ///< None means all.
-  bool first_exercise_only = false;
-
-  bool wants_exercised(const Keyword& package) const {
-    return !exercised_packages || has(*exercised_packages, package);
-  }
+  std::optional<Keywords> exercises;  ///< Each is "PACKAGE/EXERCISE". None means all.
 };
 BOOST_DESCRIBE_STRUCT(Request, (),
                       (need, only, skip, quick, cuda_home, ccbin, python, import_packages,
-                       validation, keep, retry, exercised_packages, first_exercise_only))
+                       validation, keep, retry, exercises))
 
 }  // namespace doctor

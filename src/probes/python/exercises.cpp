@@ -40,12 +40,14 @@ std::vector<ExerciseJob> jobs_for(const Request& request, const Interpreter& pyt
                                   bool gpu_works) {
   std::vector<ExerciseJob> jobs;
   for (const GpuPackage& package : packages.gpu_packages) {
-    if (!request.wants_exercised(package.framework)) continue;
     const bool import_only = !gpu_works || !package.gpu_build;
     for (const knowledge::Exercise& exercise :
          knowledge::package_file(package.framework).exercise) {
+      if (request.exercises &&
+          !has(*request.exercises, experiment_id(package.framework, exercise.name)))
+        continue;
       jobs.push_back({python.path, package.framework, exercise.name, import_only, temp.scratch});
-      if (import_only || request.first_exercise_only) break;
+      if (import_only) break;
     }
   }
   return jobs;
@@ -79,6 +81,7 @@ ImportRun run_exercise(const Context& context, const ExerciseJob& job) {
                    os::Durability::none);
 
   const Strings arguments{job.python, script, file.module, job.import_only ? "import" : "run"};
+  const auto start = Clock::now();
   WorkerClient client(
       os::Command{.arguments = arguments, .environment = environment, .keep_end = true},
       context.deadline);
@@ -87,6 +90,7 @@ ImportRun run_exercise(const Context& context, const ExerciseJob& job) {
   run.framework = job.framework;
   run.exercise = job.exercise;
   run.import_only = job.import_only;
+  run.duration_ms = ms_since(start);
   run.loss = client.loss();
   if (run.loss && !run.loss->call.empty() && !run.loss->call.starts_with("import ")) {
     run.imported = true;
