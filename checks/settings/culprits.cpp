@@ -152,8 +152,8 @@ std::string search_in_vain(const Search& search) {
   if (search.end == SearchEnd::not_repeatable) {
     return formatted("it fails only now and then, so no variable can be blamed ({})", runs);
   }
-  return formatted(
-      "the search for a variable ran out of time ({}); a longer --timeout may find one", runs);
+  return formatted("the search for a variable did not finish ({}); a longer --timeout may help",
+                   runs);
 }
 
 }  // namespace doctor::checks

@@ -19,10 +19,12 @@ struct Stop {
   SearchEnd end;
 };
 
-Removal joined(Removal first, const Removal& list, std::size_t count) {
-  first.insert(first.end(), list.begin(), list.begin() + static_cast<std::ptrdiff_t>(count));
-  std::ranges::sort(first);
-  return first;
+// Both are in order, as every Removal is.
+Removal joined(const Removal& first, const Removal& list, std::size_t count) {
+  Removal both(first.size() + count);
+  std::merge(first.begin(), first.end(), list.begin(),
+             list.begin() + static_cast<std::ptrdiff_t>(count), both.begin());
+  return both;
 }
 
 Removal without(Removal list, const Removal& unwanted) {
@@ -37,7 +39,7 @@ class Bisector {
 
   Bisection run() {
     try {
-      const Removal culprits = fewest_of(passing_removal(), {});
+      const Removal culprits = fewest_of(passing_removal());
       confirm(culprits);
       result_.culprits = culprits;
       result_.end = SearchEnd::found;
@@ -97,13 +99,17 @@ class Bisector {
     std::size_t low = 0;
     std::size_t high = list.size();
     while (true) {
-      for (std::size_t count = low + 1; count < high; ++count) {
-        const auto known = seen_.find(joined(base, list, count));
-        if (known == seen_.end()) continue;
-        (test(known->second.front()) ? high : low) = count;
+      for (const auto& [removal, outcomes] : seen_) {
+        const std::size_t count = removal.size();
+        if (count <= base.size() + low || count >= base.size() + high) continue;
+        if (removal != joined(base, list, count - base.size())) continue;
+        (test(outcomes.front()) ? high : low) = count - base.size();
       }
       if (high - low <= 1) return high;
-      const std::size_t parts = std::min(bench_.width + 1, high - low);
+      // More parts save little time for their runs, unless they end the search.
+      constexpr std::size_t usual_parts = 5;
+      std::size_t parts = high - low;
+      if (parts > bench_.width + 1) parts = std::min(bench_.width + 1, usual_parts);
       std::vector<Removal> batch;
       for (std::size_t part = 1; part < parts; ++part) {
         batch.push_back(joined(base, list, low + (high - low) * part / parts));
@@ -136,7 +142,7 @@ class Bisector {
       }
     }
     // Places to spare go to the likeliest settings.
-    for (std::size_t count = 1; count < list.size() && side_by_side(); ++count) {
+    for (std::size_t count = 1; count < std::min(list.size(), bench_.width); ++count) {
       const Removal few = joined({}, list, count);
       if (batch.size() < bench_.width && !seen_.contains(few)) add_once(batch, few);
     }
@@ -182,21 +188,20 @@ class Bisector {
     throw Stop{SearchEnd::not_environment};
   }
 
-  /// Of a list whose removal with `base` passes, only those that must go.
-  Removal fewest_of(Removal list, const Removal& base) {
+  /// Of a list whose removal passes, only those that must go.
+  Removal fewest_of(Removal list) {
     Removal found;
     while (found.size() < most_culprits) {
-      const std::size_t count =
-          boundary(joined(base, found, found.size()), list, &RunOutcome::passed);
+      const std::size_t count = boundary(found, list, &RunOutcome::passed);
       found = joined(found, {list[count - 1]}, 1);
       list.resize(count - 1);
       // Most often this is all. Its confirmation then costs no round of its own.
-      if (side_by_side() && base.empty() && found.size() == 1) {
+      if (side_by_side() && found.size() == 1) {
         run_all(with_missing_runs({barest_with(found)}, found, bench_.confirmations));
       }
-      if (outcome_of(joined(base, found, found.size())).passed) return found;
+      if (outcome_of(found).passed) return found;
     }
-    throw Stop{SearchEnd::not_environment};
+    throw Stop{SearchEnd::unfinished};
   }
 
   /// Adds what it takes to have seen so many runs without the culprits, and as many with each.

@@ -17,7 +17,7 @@ struct RunOutcome {
   std::string gist;   ///< The same for the same failure.
 };
 
-/// The numbers of the settings that a run goes without.
+/// The numbers of the settings that a run goes without, in order.
 using Removal = std::vector<std::size_t>;
 
 struct Bench {

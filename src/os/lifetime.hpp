@@ -9,6 +9,8 @@ namespace doctor::os {
 
 /// Call first in main, before any thread exists.
 void guard_lifetime();
+/// Whether a standard stream was closed when the doctor started.
+bool started_with_closed_stream();
 
 /// A new private folder in `parent`, removed when the doctor ends.
 Observed<std::string> make_scratch_folder(const std::string& parent);

@@ -223,6 +223,32 @@ std::vector<Case> python_cases() {
               .error = "AttributeError: module 'numpy' has no attribute 'gone'"}};
        },
        {"'numpy<2.5'"}},
+      {"an error that nothing explains",
+       "package-error-unknown",
+       [](World& w) {
+         install_torch(w);
+         w.edit<PythonImports>().runs = {
+             {.framework = "torch", .imported = true, .error = "RuntimeError: out of tune"}};
+       },
+       {"bug tracker"}},
+      {"no interface for NCCL",
+       "nccl-network-failed",
+       [](World& w) {
+         install_torch(w);
+         w.edit<PythonImports>().runs = {{.framework = "torch",
+                                          .imported = true,
+                                          .error = "Bootstrap : no socket interface found"}};
+       },
+       {"NCCL_SOCKET_IFNAME"}},
+      {"an option that XLA has dropped",
+       "setting-invalid",
+       [](World& w) {
+         install_torch(w);
+         w.edit<PythonImports>().runs = {{.framework = "torch",
+                                          .imported = true,
+                                          .error = "Unknown flag in XLA_FLAGS: --gone"}};
+       },
+       {"XLA_FLAGS"}},
       {"a failed import",
        "python-module-missing",
        [](World& w) {

@@ -23,10 +23,10 @@ TEST_CASE("a yes from inspection says so, within 80 columns") {
   report.capabilities["build"].works = Works::no;
   for (const Format format : {Format::text, Format::markdown}) {
     CHECK_CONTAINS(output::render(report, format, {.quiet = true}),
-                   "The \"yes\" for Python is from inspection only");
+                   "only inspected. To try them: cuda-doctor --import");
   }
   report.capabilities["python"].basis.reset();
-  CHECK_LACKS(output::render(report, Format::text, {}), "inspection");
+  CHECK_LACKS(output::render(report, Format::text, {}), "inspect");
 }
 
 TEST_CASE("a site's fix comes first, and the proven one behind it still shows") {

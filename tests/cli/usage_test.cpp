@@ -152,6 +152,8 @@ TEST_CASE("reports fit the schema: no variables, a read-only home, bytes that ar
   keep(run_doctor({"explain", "--json", "--offline", "803"}));
   keep(run_doctor({"fleet", "summarize", "--json", files[2]}));
   keep(run_doctor({"show", "--json", source_path("tests/scenarios/windows/cl-off-path.json")}));
+  keep(run_doctor({"run", "--retry", "--json", "-o", "-", "sh", "-c", "exit $A"},
+                  fake_gpu() + Variables{{"A", "1"}}));
   keep(run_doctor({"list", "causes", "--json"}));
   keep(run_doctor({"explain", "--cause", "no-gpu", "--json"}));
   keep(run_doctor({"diff", "--json", files[0], files[1]}));

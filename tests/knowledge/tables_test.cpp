@@ -1,9 +1,12 @@
 #include "knowledge/attributes.hpp"
+#include "knowledge/causes.hpp"
 #include "knowledge/data_files.hpp"
 #include "knowledge/error_codes.hpp"
 #include "knowledge/frameworks.hpp"
 #include "knowledge/gpu_models.hpp"
+#include "knowledge/program_errors.hpp"
 #include "knowledge/releases.hpp"
+#include "knowledge/variables.hpp"
 #include "knowledge/xids.hpp"
 #include "support/support.hpp"
 #include "util/toml.hpp"
@@ -17,6 +20,16 @@ struct TableRule {
   /// Asks the doctor for a row, which makes it read the table into its own type.
   bool (*answers)();
 };
+
+bool names_only_known_causes() {
+  Strings named;
+  for (const knowledge::VariableCauses& row : knowledge::variable_causes()) {
+    append(named, row.causes);
+    if (!row.always.empty()) named.push_back(row.always);
+  }
+  const Strings known = knowledge::cause_ids();
+  return std::ranges::all_of(named, [&](const std::string& cause) { return has(known, cause); });
+}
 
 const std::map<std::string, TableRule> table_rules{
     {"architectures",
@@ -61,6 +74,16 @@ const std::map<std::string, TableRule> table_rules{
      {{"first"},
       {"last", "sm"},
       [] { return knowledge::architecture_of_pci_id(0x2330)->sm == 90; }}},
+    {"program-errors",
+     {{},
+      {"kind", "words"},
+      [] { return knowledge::is_own_bug("KeyError") && knowledge::has_gpu_word("no GPU"); }}},
+    {"setting-files", {{}, {"files"}, [] { return !knowledge::setting_files().empty(); }}},
+    {"variable-causes", {{}, {"names"}, names_only_known_causes}},
+    {"variables",
+     {{},
+      {"role", "names"},
+      [] { return knowledge::has_role("SLURM_JOB_ID", knowledge::VariableRole::scheduler); }}},
     {"toolkits",
      {{"cuda"},
       {"ptx", "oldest_sm", "newest_sm", "newest_gcc", "newest_clang"},
@@ -128,7 +151,8 @@ TEST_CASE("each table is read, is sorted, has its columns and says where it come
     for (std::size_t i = 0; i < rows.size(); ++i) {
       INFO("row ", i + 1);
       for (const std::string& column : rule.required) CHECK(rows[i].contains(column));
-      if (i > 0) CHECK((sort_key(rows[i - 1], rule.sorted_by) < sort_key(rows[i], rule.sorted_by)));
+      if (i == 0 || rule.sorted_by.empty()) continue;
+      CHECK((sort_key(rows[i - 1], rule.sorted_by) < sort_key(rows[i], rule.sorted_by)));
     }
   }
 }

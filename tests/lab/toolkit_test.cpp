@@ -24,6 +24,32 @@ TEST_CASE("the real nvcc and NVRTC build for a fake GPU, and all three kernels a
   }
 }
 
+TEST_CASE("a setting that breaks the real nvcc is removed, rather than worked around") {
+  const Variables sound = fake_gpu_with(real_toolkit());
+  const TempDir dir;
+  dir.file("include/limits.h", "#error made for another compiler\n");
+  expect_fixed(sound + Variables{{"CPATH", "/opt/include:" + dir.path() + "/include"}},
+               "setting-invalid", "export CPATH=/opt/include");
+  dir.script("bin/gcc", "exit 1");
+  expect_fixed(sound + Variables{{"PATH", dir.path() + "/bin:" + sound.at("PATH")}},
+               "host-compiler-missing", "export PATH=" + sound.at("PATH"));
+}
+
+TEST_CASE("the real CMake is tried only where one of its CUDA variables is set") {
+  const std::string cmake = program_path("cmake");
+  const std::string toolkit = real_toolkit();
+  const Variables sound{{"PATH", formatted("{}/bin:{}:/usr/bin", toolkit, path::parent(cmake))}};
+  const auto check = [&](const Variables& more) {
+    return checked({"--only", "compiler.cmake"}, sound + more);
+  };
+  CHECK(status_of(check({}), "compiler.cmake") == CheckStatus::skip);
+  const Report report = check({{"CUDAFLAGS", "--old-option"}});
+  REQUIRE(faults(report) == "setting-invalid");
+  CHECK(report.capabilities.at("build").works == Works::no);
+  CHECK(report.findings[0].fixes.at(0).verified);
+  CHECK(report.findings[0].fixes[0].commands == Strings{"unset CUDAFLAGS"});
+}
+
 TEST_CASE("an nvcc that is a script leads to the toolkit behind it") {
   const std::string toolkit = real_toolkit();
   const TempDir dir;

@@ -140,6 +140,8 @@ TEST_CASE("every cause has a log that puts it first") {
       append(examples, file.hint->must_match);
     }
     for (const std::string& example : examples) CHECK_MESSAGE(first_cause(example) == id, example);
+    // Only the doctor's own runs show these.
+    if (is_one_of(id, {"gpu-not-used", "package-error-unknown"})) continue;
     CHECK_MESSAGE((has(shown, id) || !examples.empty()), id);
   }
 }

@@ -167,6 +167,19 @@ Report checked(const Strings& arguments, const Variables& variables) {
   return report;
 }
 
+Report watched(const Strings& arguments, const Variables& variables) {
+  const TempDir dir;
+  const std::string file = path::join(dir.path(), "report.json");
+  Strings all{"run", "--no-redact", "-o", file};
+  append(all, arguments);
+  const Outcome outcome = run_doctor(all, variables);
+  INFO(outcome.errors);
+  Report report = output::report_from_json(file_text(file));
+  REQUIRE(report.command);
+  CHECK(outcome.code == report.command->exit_code);
+  return report;
+}
+
 Report checked_after_fixes(const Report& report, const Strings& arguments,
                            const Variables& variables) {
   Strings lines;

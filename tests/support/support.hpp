@@ -84,6 +84,8 @@ Outcome run_doctor(const Strings& arguments,
 Outcome run_in_bash(const std::string& code, const Variables& variables);
 /// The report of a check, unredacted.
 Report checked(const Strings& arguments, const Variables& variables);
+/// The report of `run` with these options and command, unredacted.
+Report watched(const Strings& arguments, const Variables& variables);
 /// Runs the commands of each finding's first fix, and then the doctor in the same shell.
 Report checked_after_fixes(const Report& report, const Strings& arguments,
                            const Variables& variables);

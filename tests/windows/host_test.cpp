@@ -14,6 +14,24 @@ TEST_CASE("Windows: a child gets its arguments as they were") {
   CHECK(run_program({"C:\\absent.exe"}).code == 127);
 }
 
+TEST_CASE("Windows: run passes the command through, and judges it by its output") {
+  const std::string tool = build_path("tests/fakes/fake_tool.exe");
+  const Outcome echoed = run_doctor({"run", "--", tool, "a b", "--json"});
+  CHECK(echoed.output == "a b\n--json\n");
+  CHECK(echoed.errors.empty());
+  CHECK(run_doctor({"run", "--", "C:\\absent.exe"}).code == 127);
+  const std::string cmd = R"(C:\windows\system32\cmd.exe)";
+  const Report failed =
+      watched({"--quick", cmd, "/c", "echo Bootstrap : no socket interface found& exit 7"}, {});
+  CHECK(failed.command->exit_code == 7);
+  CHECK(failed.command->used_gpu == GpuUse::unknown);
+  CHECK_CONTAINS(faults(failed), "nccl-network-failed");
+  const Report retried =
+      watched({"--retry", cmd, "/c", "if defined BAD exit 3"}, {{"BAD", "1"}, {"GOOD", "1"}});
+  REQUIRE(faults(retried) == "setting-invalid");
+  CHECK(retried.findings[0].subjects.at(0).id == "BAD");
+}
+
 TEST_CASE("Windows: files with any name and of any path length") {
   const TempDir dir;
   const std::string report =

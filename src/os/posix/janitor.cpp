@@ -20,6 +20,7 @@
 
 #include "os/lifetime.hpp"
 #include "os/posix/descriptor.hpp"
+#include "util/lists.hpp"
 #include "util/text.hpp"
 
 namespace doctor::os {
@@ -154,6 +155,8 @@ void janitor::end_signals_with(int code) {
 void halt_if_ending() {
   while (ending_by_signal) ::pause();
 }
+
+bool started_with_closed_stream() { return has(stream_was_closed, true); }
 
 void guard_lifetime() {
   // A closed standard stream would hand its number to the next file that is opened.

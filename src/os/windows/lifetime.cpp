@@ -70,6 +70,8 @@ void guard_lifetime() {
   ::SetConsoleCtrlHandler(on_console_event, TRUE);
 }
 
+bool started_with_closed_stream() { return false; }
+
 void halt_if_ending() {
   if (ending) ::Sleep(INFINITE);
 }

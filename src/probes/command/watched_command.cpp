@@ -81,9 +81,9 @@ std::string interpreter_of(const Context& context, const std::string& program,
 
 void find_loaded_packages(const Context& context, const SeenProcess& process,
                           WatchedCommand& command) {
+  // Reading the packages' files would take longer than many a command does.
+  if (!is_python(process.program) && !contains(join(process.libraries, ""), "python")) return;
   for (const std::string& library : process.libraries) {
-    // Reading the packages' files would take longer than most commands do.
-    if (!contains_any(library, {"python", ".abi3.", "-packages/"})) continue;
     for (const knowledge::PackageFile& file : knowledge::package_files()) {
       const auto is_library = [&](const std::string& pattern) {
         const auto at = library.rfind("/" + std::string(before(pattern, "*")));

@@ -18,6 +18,8 @@ constexpr std::uint64_t largest_log_bytes = 4U << 20;
 std::string folder_for_logs(const os::Files& files) {
   constexpr std::uint64_t least_free_bytes = 16U << 20;
   constexpr unsigned anyone_may_write = 03;
+  // The log would take that stream's place.
+  if (os::started_with_closed_stream()) return {};
   // Past such a limit, a line of the log would kill the program.
   const std::string limit = line_with(files.text("/proc/self/limits"), {"Max file size"});
   if (!trim(after(limit, "size")).starts_with("unlimited")) return {};
