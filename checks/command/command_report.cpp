@@ -55,6 +55,9 @@ class CommandJudge {
       report.remarks = {
           formatted("can't run {} ({})", before(command_.line, " "), command_.start_error)};
     }
+    if (!command_.start_error.empty() && contains(before(command_.line, " "), '=')) {
+      report.remarks->emplace_back("a variable goes before cuda-doctor, or after 'run -- env'");
+    }
     if (!command_.start_error.empty() || command_.interrupted) {
       report.status = ReportStatus::incomplete;
     } else if (command_.failed()) {
@@ -100,7 +103,13 @@ class CommandJudge {
 
   Findings from_output() const {
     Findings findings = logs::report_against(symptoms_.explanation, machine_).findings;
-    std::erase_if(findings, [](const Finding& each) { return each.severity == Severity::note; });
+    // A guess at a fault of the whole machine is wrong where the test kernel has just run.
+    const bool kernel_runs = passed(machine_, CheckId::kernel_run_ptx);
+    std::erase_if(findings, [&](const Finding& each) {
+      const bool is_guess = each.confidence == Confidence::possible;
+      return each.severity == Severity::note ||
+             (kernel_runs && is_guess && knowledge::is_beyond_settings(each.cause));
+    });
     for (Finding& finding : findings) {
       for (const std::string_view line : lines_of(command_.driver_log)) {
         if (finding.evidence.size() < 8) finding.because(formatted("the driver's log: {}", line));
@@ -143,12 +152,15 @@ class CommandJudge {
   }
 
   std::string remark_on_retry() const {
-    std::string remark = search_in_vain(*retry_);
-    if (retry_->end == SearchEnd::not_repeatable && retry_->runs.size() == 1) {
-      remark += "; or a kernel cache is stale, as a retry has empty ones";
+    const bool passed_at_once =
+        retry_->end == SearchEnd::not_repeatable && retry_->runs.size() == 1;
+    if (passed_at_once && !command_.input_repeats) {
+      return "it passed when run again, without the input that was piped in";
     }
-    if (!command_.input_repeats) remark += "; a retry gets none of the input that was piped in";
-    return remark;
+    if (passed_at_once)
+      return "it passed when run again: it fails only now and then, or a kernel cache is stale";
+    const char* lack = command_.input_repeats ? "" : ", without the input that was piped in";
+    return search_in_vain(*retry_) + lack;
   }
 
   bool is_undecided() const {
@@ -179,6 +191,12 @@ class CommandJudge {
       return {
           formatted("no fault found in the installation that explains this failure ({})", ending),
           false};
+    }
+    if (symptoms_.builds && passed(machine_, CheckId::kernel_compile_nvcc)) {
+      return {formatted("not the installation: nvcc builds the test kernel here, so this failure "
+                        "({}) is the build's own",
+                        ending),
+              true};
     }
     const bool works = passed(machine_, CheckId::kernel_run_ptx);
     return {formatted("not the installation: {}this failure ({}) shows no fault in it",
@@ -235,7 +253,7 @@ class CommandJudge {
     if (std::ranges::any_of(machine_.findings, is_no_gpu)) return {};
     Findings findings = seen_or_checked();
     if (findings.empty() && passed(machine_, CheckId::kernel_run_ptx) && !is_undecided() &&
-        !command_.packages.empty()) {
+        command_.used_gpu == GpuUse::no && !command_.packages.empty()) {
       findings.push_back(never_asked());
     }
     for (Finding& finding : findings) finding.as(Severity::warning);

@@ -37,19 +37,17 @@ Finding wrong_driver(const DriverFacts& facts, Finding finding, const LoadedLibr
     finding.fix(put_first(facts.session, "Load the real driver first.", "LD_PRELOAD", real));
   }
   const std::string folder = path::parent(file.path);
+  if (!real.empty()) finding.fixes.front().lasting = "To make it last, do as said below.";
   if (library.named_by.empty()) {
     return finding.fix(advise(formatted(
         "Look for {} in the program and in the scripts that start it, and take it out.", folder)));
   }
-  finding.fix(advise(formatted("Link {} again without -rpath {}.", library.named_by, folder)));
-  if (!real.empty()) {
-    finding.fixes.front().lasting = "To make it last, link the program again as said below.";
-  }
-  return finding;
+  return finding.fix(
+      advise(formatted("Link {} again without -rpath {}.", library.named_by, folder)));
 }
 
 std::optional<Finding> driver_fault(const DriverFacts& facts, const WatchedCommand& command,
-                                    const LoadedLibrary& driver) {
+                                    const Symptoms& symptoms, const LoadedLibrary& driver) {
   if (driver.file.stub) {
     Finding stub(Cause::driver_stub_loaded, "the program loads a link-time stub, not the driver");
     return wrong_driver(facts, stub, driver, "the stub");
@@ -69,11 +67,12 @@ std::optional<Finding> driver_fault(const DriverFacts& facts, const WatchedComma
                    "the program loads a forward-compatibility driver that can't be used here");
     return wrong_driver(facts, compat.because(logged), driver, what);
   }
+  const bool is_shells_driver = driver.file.real_path == facts.library_in_use().real_path;
   if (working_driver(facts).empty() || command.used_gpu == GpuUse::yes) return std::nullopt;
-  if (code == knowledge::no_device) {
+  if (code == knowledge::no_device || (code == 0 && symptoms.finds_no_device && is_shells_driver)) {
     return Finding(Cause::devices_hidden, "the program hides the GPUs from itself")
         .as(Confidence::likely)
-        .because(logged)
+        .because(code != 0 ? logged : "it says that it finds no GPU")
         .because("other programs in this shell do see a GPU")
         .fix(advise("Look for CUDA_VISIBLE_DEVICES in the program and in the scripts that start "
                     "it. GPUs are counted from 0."));
@@ -125,7 +124,7 @@ std::vector<Finding> faults_in_loaded_libraries(const DriverFacts& facts,
   for (const LoadedTogether& process : command.processes) {
     for (const LoadedLibrary& library : process.libraries) {
       if (path::name(library.file.path).starts_with("libcuda.so")) {
-        add(driver_fault(facts, command, library));
+        add(driver_fault(facts, command, symptoms, library));
       }
     }
     for (const knowledge::NvidiaLibrary& kind : knowledge::nvidia_libraries()) {

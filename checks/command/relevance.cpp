@@ -80,11 +80,16 @@ bool stops_kernels(const Finding& finding) {
          });
 }
 
+bool stops_builds(const Finding& finding) {
+  return has(finding.experiments, "kernel.compile-nvcc") ||
+         has(finding.experiments, "compiler.cmake");
+}
+
 }  // namespace
 
 bool stayed_on_cpu(const WatchedCommand& command) {
   const bool has_framework = any_package(command, &knowledge::PackageFile::serves_others, false);
-  return !command.failed() && command.used_gpu == GpuUse::no &&
+  return !command.failed() && command.used_gpu != GpuUse::yes &&
          (has_framework || loaded_stub(command) || init_error_of(command));
 }
 
@@ -95,7 +100,7 @@ std::optional<Request> examination_for(const WatchedCommand& command, const Symp
   if (!asked.import_packages) asked.exercises = exercises_for(command, symptoms);
   if (stayed_on_cpu(command)) return examination_after_success(command, asked);
   if (!command.failed() || symptoms.is_own_bug) return std::nullopt;
-  if (!symptoms.concerns_gpu && !loaded_gpu_code(command)) return std::nullopt;
+  if (!symptoms.concerns_gpu && !symptoms.builds && !loaded_gpu_code(command)) return std::nullopt;
   if (asked.only.empty() && !contains(lowercase(command.output), "cmake")) {
     asked.skip.emplace_back(check_with_id(CheckId::compiler_cmake).id);
   }
@@ -108,14 +113,17 @@ bool bears_on_command(const Finding& finding, const Facts& facts, const Symptoms
   const bool missed_gpu = command.used_gpu != GpuUse::yes && loaded_gpu_code(command);
   const bool may_be_gpu =
       !command.failed() || symptoms.concerns_gpu || (symptoms.is_vague && missed_gpu);
-  if (stops_kernels(finding)) return may_be_gpu;
+  const bool needs_gpu =
+      !command.failed() || symptoms.needs_gpu || (symptoms.is_vague && missed_gpu);
+  if (stops_kernels(finding)) return needs_gpu;
+  if (symptoms.builds && stops_builds(finding)) return true;
   const PythonImports imports = facts.get<PythonImports>().value_or({});
   bool only_of_exercises = !finding.experiments.empty();
   for (const Keyword& experiment : finding.experiments) {
     const ImportRun* run = imports.run_of(experiment);
     if (run != nullptr && exercise_fits(*run, command, symptoms, may_be_gpu)) return true;
     if (run == nullptr && experiment.starts_with("kernel.run") && !finding.culprits.empty()) {
-      return may_be_gpu;
+      return needs_gpu;
     }
     only_of_exercises = only_of_exercises && run != nullptr;
   }

@@ -1,6 +1,7 @@
 #include "checks/command/symptoms.hpp"
 
-#include "knowledge/program_errors.hpp"
+#include "knowledge/causes.hpp"
+#include "knowledge/command_words.hpp"
 #include "util/error_line.hpp"
 #include "util/lists.hpp"
 
@@ -33,6 +34,16 @@ bool is_of_a_package(const Frame& frame, const Keywords& packages) {
          });
 }
 
+logs::Explanation explanation_of(const WatchedCommand& command) {
+  // The first word keeps binary output from being taken for an archive or a picture.
+  auto groups = logs::match_groups_in("output:\n" + command.output + "\n" + command.nccl_log);
+  // Only the end of the output is here, so its lines' numbers would mislead.
+  for (logs::MatchGroup& group : groups) {
+    for (std::string& quote : group.quotes) quote = "it said: " + std::string(after(quote, ": "));
+  }
+  return logs::rank(std::move(groups));
+}
+
 }  // namespace
 
 std::optional<int> init_error_of(const WatchedCommand& command) {
@@ -52,18 +63,27 @@ Symptoms symptoms_of(const WatchedCommand& command) {
   // A line such as `x = y.cuda()[9]` is no sign, but `gpus[0]` or `assert on_gpu` is.
   const bool code_may_tell =
       is_one_of(exception, {"AssertionError", "IndexError"}) && command.used_gpu != GpuUse::yes;
-  const bool speaks_of_gpu = knowledge::has_gpu_word(symptoms.gist) ||
-                             (code_may_tell && knowledge::has_gpu_word(frame.code));
+  // In a program that loaded nothing for a GPU, "gpu" is only a word.
+  const bool speaks_of_gpu = (loaded_gpu_code(command) || !command.libraries_known) &&
+                             (knowledge::has_gpu_word(symptoms.gist) ||
+                              (code_may_tell && knowledge::has_gpu_word(frame.code)));
   symptoms.is_own_bug = in_own_code && knowledge::is_own_bug(exception) && !speaks_of_gpu;
   if (symptoms.is_own_bug) return symptoms;
 
-  // The first line keeps binary output from being taken for an archive or a picture.
-  symptoms.explanation =
-      logs::rank(logs::match_groups_in("output:\n" + command.output + "\n" + command.nccl_log));
+  symptoms.explanation = explanation_of(command);
   symptoms.is_vague = exception.empty() || exception == "AssertionError";
-  symptoms.concerns_gpu = speaks_of_gpu || !symptoms.explanation.failures.empty() ||
-                          symptoms.explanation.unexplained ||
-                          (command.crashed && loaded_gpu_code(command));
+  symptoms.builds = command.ran_nvcc || contains(command.output, "nvcc");
+  symptoms.needs_gpu = symptoms.explanation.unexplained ||
+                       (command.crashed && loaded_gpu_code(command)) ||
+                       (speaks_of_gpu && !symptoms.builds && exception != "ModuleNotFoundError");
+  for (const logs::Candidates& candidates : symptoms.explanation.failures) {
+    for (const Finding& candidate : candidates) {
+      symptoms.needs_gpu |= knowledge::stops_driver(candidate.cause);
+      symptoms.finds_no_device |= candidate.is(Cause::devices_hidden);
+    }
+  }
+  symptoms.concerns_gpu =
+      symptoms.needs_gpu || speaks_of_gpu || !symptoms.explanation.failures.empty();
   return symptoms;
 }
 

@@ -14,6 +14,9 @@ struct Symptoms {
   std::string gist;
   bool is_own_bug = false;
   bool concerns_gpu = false;
+  bool needs_gpu = false;  ///< A GPU or driver that does not work could be why.
+  bool builds = false;     ///< It ran nvcc.
+  bool finds_no_device = false;
   bool is_vague = false;  ///< It gives no reason that could rule the GPU out.
 };
 

@@ -147,7 +147,7 @@ Finding blame_settings(const Facts& facts, const Search& search, const Finding& 
 std::string search_in_vain(const Search& search) {
   const std::string runs = counted(search.runs.size(), "run");
   if (search.end == SearchEnd::not_environment) {
-    return formatted("no variable is to blame: it fails without them too ({})", runs);
+    return formatted("no variable was found to blame: it fails without them too ({})", runs);
   }
   if (search.end == SearchEnd::not_repeatable) {
     return formatted("it fails only now and then, so no variable can be blamed ({})", runs);

@@ -94,7 +94,7 @@ void add_origins(Finding& finding, const Facts& facts) {
   }
   if (!untraced.empty()) {
     remedies.push_back(
-        formatted("find what sets {}: no start-up file was found that does, so look in the job "
+        formatted("find what sets {}. It is in no start-up file that was read, so look in the job "
                   "script or the container image",
                   join(untraced, " and ")));
   }

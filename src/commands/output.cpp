@@ -107,12 +107,12 @@ void deliver_rendered(const std::string& rendered, const Report& report, const O
   write_to_user(output::as_text(report, terminal_style(options, live)), options);
 }
 
-void begin_progress(const Options& options) {
-  if (!options.quiet && os::takes_escape_codes(os::Stream::errors)) os::write_errors("\n");
+bool shows_progress(const Options& options) {
+  return !options.quiet && os::takes_escape_codes(os::Stream::errors);
 }
 
 void show_progress(const Options& options, std::string_view text) {
-  if (options.quiet || !os::takes_escape_codes(os::Stream::errors)) return;
+  if (!shows_progress(options)) return;
   os::write_errors(formatted("\r\x1b[K{}\r", text));
 }
 

@@ -25,8 +25,7 @@ Report deliver_new(Report report, const Options& options);
 void deliver_rendered(const std::string& rendered, const Report& report, const Options& options,
                       bool live = true);
 
-/// Starts a new line for the progress, where it is shown.
-void begin_progress(const Options& options);
+bool shows_progress(const Options& options);
 /// Replaces the line of progress, on a terminal only. An empty text clears it.
 void show_progress(const Options& options, std::string_view text);
 /// Writes the message to standard error.

@@ -4,6 +4,7 @@
 #include "commands/output.hpp"
 #include "engine/command_run.hpp"
 #include "model/facts/command.hpp"
+#include "os/streams.hpp"
 #include "util/error.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
@@ -24,15 +25,20 @@ Report run_and_diagnose(Options& options) {
   restart_clock();
   // Nothing that goes wrong from here on may change the exit code.
   try {
-    bool shows_progress = false;
+    bool line_is_open = watched.find<WatchedCommand>()->line_is_open;
+    const auto start_own_line = [&] {
+      if (std::exchange(line_is_open, false)) os::write_errors("\n");
+    };
+    bool showed_progress = false;
     const auto progress = [&](std::string_view doing) {
-      // The command may have left its last line open.
-      if (!std::exchange(shows_progress, true)) begin_progress(options);
+      showed_progress = shows_progress(options);
+      if (showed_progress) start_own_line();
       show_progress(options, formatted("cuda-doctor: {}...", doing));
     };
     Report report = engine::examine_command(options.wrapped, watched, options.request,
                                             Deadline(options.timeout()), progress);
-    if (shows_progress) show_progress(options, "");
+    if (showed_progress) show_progress(options, "");
+    if (report.remarks || !report.findings.empty()) start_own_line();
     return deliver_new(std::move(report), options);
   } catch (const std::exception& error) {
     complain(error.what());

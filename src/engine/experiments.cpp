@@ -7,6 +7,7 @@
 #include "os/system.hpp"
 #include "probes/caches.hpp"
 #include "probes/python/exercises.hpp"
+#include "util/credentials.hpp"
 #include "util/lists.hpp"
 
 namespace doctor::engine {
@@ -155,7 +156,8 @@ Experiment retry_of(const Strings& arguments, const Facts& facts, const Deadline
                 os::kept_output_bytes);
     if (done.exit.timed_out) return std::nullopt;
     if (done.exit.succeeded()) return RunOutcome{true};
-    return failure(done.exit.str(), done.output + done.errors);
+    return failure(done.exit.str(),
+                   without_secret_values(done.output + done.errors, environment.variables));
   };
   // One at a time: two copies of a program may want the same port, file or GPU memory.
   return {.id = std::string(command_experiment),

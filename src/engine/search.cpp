@@ -27,7 +27,7 @@ SuspectTerms terms_for(const Experiment& experiment, const Facts& facts,
     terms.needed_folders.push_back(path::parent(program));
   }
   if (!os::on_windows && !session.home.empty() && !probes::can_hold_files(files, session.home)) {
-    const std::string own = probes::account_home(files, os::user_info().id);
+    const std::string own = probes::account_home(files, os::user_id());
     if (!own.empty() && probes::can_hold_files(files, own)) terms.usable_home = own;
   }
   return terms;

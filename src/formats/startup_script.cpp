@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "util/lists.hpp"
 #include "util/text.hpp"
 
 namespace doctor::formats {
@@ -32,7 +33,7 @@ std::vector<Strings> commands_on(std::string_view line) {
     std::size_t length = 1;
     if (contains("\"'`", c)) length = std::min(line.find(c, 1), line.size() - 1) + 1;
     if (starts_with_any(line, {"$(", "${"})) length = bracketed_length(line);
-    if (contains(";&|", c)) commands.emplace_back();
+    if (contains(";&|)", c)) commands.emplace_back();
     const bool is_gap = is_space(c) || contains(";&|()", c);
     if (!is_gap && !in_word) commands.back().emplace_back();
     if (!is_gap) commands.back().back() += line.substr(0, length);
@@ -42,13 +43,32 @@ std::vector<Strings> commands_on(std::string_view line) {
   return commands;
 }
 
+// fish saves most marks as \xHH, and puts 0x1e between the parts of a list.
+std::string without_fish_escapes(std::string_view text) {
+  std::string value(before(text, "\\x"));
+  while (contains(text, "\\x")) {
+    text = after(text, "\\x");
+    const int code = leading_int(text.substr(0, 2), 16).value_or('?');
+    text.remove_prefix(std::min<std::size_t>(2, text.size()));
+    value += code == 0x1e ? ':' : static_cast<char>(code);
+    value += before(text, "\\x");
+  }
+  return value;
+}
+
 class ScriptReader {
  public:
-  explicit ScriptReader(Values known) : known_(std::move(known)) {}
+  ScriptReader(Values known, std::string folder)
+      : known_(std::move(known)), folder_(std::move(folder)) {}
 
   void read_line(std::string_view line, int number) {
     line_ = number;
     line = trim(line);
+    if (!document_end_.empty()) {
+      if (line == document_end_) document_end_.clear();
+      return;
+    }
+    note_document(line);
     if (starts_with_any(line, {"setenv(", "pushenv(", "prepend_path(", "append_path("})) {
       return read_lua_call(after(line, "("));
     }
@@ -64,10 +84,24 @@ class ScriptReader {
   std::vector<Assignment> found;
 
  private:
+  // The lines of a here-document are text for some program.
+  void note_document(std::string_view line) {
+    const Strings words = words_of(after(before(line, "#"), "<<"));
+    if (words.empty() || contains(line, "((")) return;
+    const std::string end(trim(words.front(), "-'"));
+    if (is_variable_name(end)) document_end_ = end;
+  }
+
   /// Takes the reference that the text starts with, such as $A or ${A:-b}, off it.
   std::string take_reference(std::string_view& text, const std::string& own) const {
     if (text.starts_with("$(")) {
-      text.remove_prefix(bracketed_length(text));
+      const std::string_view command = text.substr(0, bracketed_length(text));
+      text.remove_prefix(command.size());
+      // The usual way for a script to find its own folder.
+      if (contains(command, "dirname") && contains_any(command, {"BASH_SOURCE", "$0"}) &&
+          !contains(command, "..")) {
+        return folder_;
+      }
       return {unknown_part};
     }
     const bool has_braces = text.starts_with("${");
@@ -158,6 +192,14 @@ class ScriptReader {
                                    rest, [](const std::string& word) { return word[0] == '-'; }));
       if (rest.empty() || is_assignment(rest.front())) return assign_each(rest);
       assign_words(rest.front() == "path" ? "PATH" : rest.front(), {rest.begin() + 1, rest.end()});
+    } else if (first == "path=" ||
+               (is_variable_name(first) && contains(first, "path") && !has(rest, "="))) {
+      // zsh's list, or a function such as pathmunge or fish_add_path.
+      assign_words("PATH", rest);
+    } else if (first == ":" && !rest.empty() && contains(rest.front(), ":=")) {
+      assign_words(std::string(before(after(rest.front(), "${"), ":=")), rest);
+    } else if (first == "SETUVAR" && !rest.empty()) {
+      assign(std::string(before(rest.back(), ":")), without_fish_escapes(after(rest.back(), ":")));
     } else if (lowercase(first).starts_with("$env:")) {
       if (is_assignment(first)) rest.insert(rest.begin(), {"=", std::string(after(first, "="))});
       if (!rest.empty()) assign_words(std::string(before(after(first, ":"), "=")), rest);
@@ -173,13 +215,16 @@ class ScriptReader {
   }
 
   Values known_;
+  std::string folder_;
+  std::string document_end_;
   int line_ = 0;
 };
 
 }  // namespace
 
-std::vector<Assignment> assignments_in(std::string_view text, Values known) {
-  ScriptReader reader(std::move(known));
+std::vector<Assignment> assignments_in(std::string_view text, const std::string& folder,
+                                       Values known) {
+  ScriptReader reader(std::move(known), folder);
   std::string command;
   int first_line = 0;
   int number = 0;

@@ -18,8 +18,9 @@ struct Assignment {
 };
 
 /// Knows the forms of sh, csh, fish, PowerShell, cmd, Tcl and Lua. Conditions are taken to hold.
-/// `known` has the values of the variables that the file does not set itself.
-std::vector<Assignment> assignments_in(std::string_view text,
+/// `folder` is the file's own. `known` has the values of the variables that the file does not set
+/// itself.
+std::vector<Assignment> assignments_in(std::string_view text, const std::string& folder,
                                        std::map<std::string, std::string> known);
 
 }  // namespace doctor::formats

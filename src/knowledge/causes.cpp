@@ -54,6 +54,11 @@ Strings cause_ids() {
   return ids;
 }
 
+bool stops_driver(std::string_view cause) {
+  const causes::CauseFile* file = causes::cause_file(cause);
+  return file != nullptr && file->stops_driver;
+}
+
 bool is_beyond_settings(std::string_view cause) {
   const causes::CauseFile* file = causes::cause_file(cause);
   return file != nullptr && file->beyond_settings;

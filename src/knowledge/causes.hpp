@@ -23,6 +23,8 @@ Strings cause_ids();
 std::optional<ManualPage> manual_page(std::string_view cause);
 /// A fault with a lower number can hide or bring about one with a higher, so it is fixed first.
 int fix_order(std::string_view cause);
+/// Whether the driver does not start with this fault.
+bool stops_driver(std::string_view cause);
 /// Whether no variable can bring it about, so that a search for one would be in vain.
 bool is_beyond_settings(std::string_view cause);
 

@@ -17,6 +17,10 @@ inline constexpr int exit_not_found = 127;
 class Watcher {
  public:
   virtual ~Watcher() = default;
+  /// For the command, besides the doctor's own.
+  virtual const std::map<std::string, std::string>& variables() const = 0;
+  /// Whether those make each of its processes open one more file.
+  virtual bool opens_file_in_command() const = 0;
   /// The command's processes are the descendants of `ancestor`.
   virtual void look(int ancestor) = 0;
   /// `looked_often`: no long time passed between two looks.
@@ -27,20 +31,20 @@ class Watcher {
 
 struct ForegroundEnd {
   Exit exit;
-  std::string start_error;   ///< Why it could not be started.
-  bool interrupted = false;  ///< Someone told it to stop, or stopped reading its output.
-  std::string output;        ///< The end of standard output, then that of standard error.
-  std::string watched;       ///< What the watcher's `finish` returned.
+  std::string start_error;    ///< Why it could not be started.
+  bool interrupted = false;   ///< Someone told it to stop, or stopped reading its output.
+  std::string output;         ///< The end of standard output, then that of standard error.
+  bool line_is_open = false;  ///< Standard error does not end with a line break.
+  std::string watched;        ///< What the watcher's `finish` returned.
 
   /// As a shell gives it.
   int exit_code() const { return exit.signal != 0 ? 128 + exit.signal : exit.code; }
 };
 
-/// The command is searched for on PATH. It keeps the doctor's streams, signals and environment, and
-/// gets the `added` variables too. Call it before any thread exists. From then on, a signal that
-/// ends the doctor ends it with the command's exit code.
-ForegroundEnd run_in_foreground(const Strings& arguments,
-                                const std::map<std::string, std::string>& added, Watcher& watcher);
+/// The command is searched for on PATH, and keeps the doctor's streams, signals and environment.
+/// Call it before any thread exists. From then on, a signal that ends the doctor ends it with the
+/// command's exit code.
+ForegroundEnd run_in_foreground(const Strings& arguments, Watcher& watcher);
 
 /// What standard input held from its start, where it is a file of at most 64 MB. Empty for
 /// a terminal or a device. None for a pipe, which can't be read again.

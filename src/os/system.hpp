@@ -41,6 +41,7 @@ struct UserInfo {
   Strings ancestors;  ///< The names of the programs that started the doctor, the nearest first.
 };
 UserInfo user_info();
+unsigned user_id();
 
 struct AddressLimit {
   std::optional<std::uint64_t> soft;

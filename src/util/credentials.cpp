@@ -104,4 +104,15 @@ std::string without_credentials(std::string_view text) {
   return result;
 }
 
+std::string without_secret_values(std::string text,
+                                  const std::map<std::string, std::string>& variables) {
+  // A shorter one would be found in ordinary words.
+  constexpr std::size_t shortest_secret = 8;
+  for (const auto& [name, value] : variables) {
+    if (value.size() >= shortest_secret && names_a_secret(name))
+      text = replace_all(text, value, secret_mark);
+  }
+  return text;
+}
+
 }  // namespace doctor

@@ -31,6 +31,10 @@ TEST_CASE("run: streams, arguments and signal settings reach the command unchang
   check_like_alone("echo old > log; $wrap sh -c 'test -f /dev/stdout && echo new' >> log; cat log");
   check_like_alone("$wrap bash -c 'exec 3>&1 4>own; echo a >&3'; cat own");
   check_like_alone("$wrap sh -c 'echo a >&5' 5>&1");
+  check_like_alone("$wrap bash -c 'exec 3>&1; echo ~no-such-user'");
+  check_like_alone("$wrap sh -c 'ulimit -f 0; /bin/echo a' | cat");
+  check_like_alone("echo 'NCCL_DEBUG=INFO; echo $NCCL_DEBUG_FILE' > job; $wrap sh job");
+  check_like_alone("$wrap setpriv --reuid 7 /bin/echo a 2>&- | cat; echo end");
   check_like_alone("$wrap sh -c 'test -e /dev/fd/0; echo $?' <&-");
   check_like_alone("trap '' HUP PIPE; $wrap grep -E '^Sig(Ign|Blk)' /proc/self/status");
   check_like_alone("$wrap grep -E '^Sig(Ign|Blk)' /proc/self/status");
@@ -73,6 +77,14 @@ until [ -e ready ]; do sleep 0.05; done; kill -INT -- {}; wait $!; echo $?)",
   CHECK(killed.errors.empty());
 }
 
+TEST_CASE("run: a command that stops itself stops its job, and Ctrl-C ends the calling script") {
+  check_like_alone(
+      "exec 2>/dev/null; set -m; $wrap sh -c 'kill -STOP $$; echo resumed'; echo stopped; fg "
+      ">/dev/null; echo $?");
+  check_like_alone(
+      R"(setsid -w bash -c "$wrap sh -c 'kill -INT 0; sleep 5'; echo went on" 2>/dev/null; echo end)");
+}
+
 TEST_CASE("run: a terminal stays a terminal, with its size, its keys and Ctrl-C") {
   const TempDir dir;
   const std::string terminal = dir.file("terminal.py", R"(
@@ -87,7 +99,7 @@ for prompt, keys in [(b"name?", b"me\n"), (b"waiting\r\n", b"\x03")]:
         seen += os.read(master, 999)
     os.write(master, keys)
 status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-print(seen, 128 - status if status < 0 else status)
+print(seen, status)
 )");
   const std::string script = dir.script("script", R"(
 [ -t 0 ] && [ -t 1 ] && [ -t 2 ] && stty size <&2
@@ -95,7 +107,7 @@ printf 'a\tb\nname?'; read -r name; echo "$name" >&2; echo waiting; exec sleep 1
   check_like_alone(formatted("{} {} $wrap {}", program_path("python3"), terminal, script));
 }
 
-TEST_CASE("run: full temporary folders, or another user's child, change nothing") {
+TEST_CASE("run: full temporary folders and sandboxes change nothing") {
   const Strings sandbox{program_path("bwrap"), "--bind", "/", "/", "--unshare-user", "/bin/true"};
   if (run_program(sandbox).code != 0) skip("needs user namespaces");
   const std::string small = "bwrap --dev-bind / / --size 4096 --perms 1777 --tmpfs /dev/shm";
@@ -113,6 +125,15 @@ TEST_CASE("run: the user's own log settings stay, and the doctor's logs are remo
   const std::string prefix(trim(run_doctor({"run", "printenv", "LD_DEBUG_OUTPUT"}).output));
   REQUIRE(path::is_absolute(prefix));
   CHECK(os::real_files().matching(path::parent(prefix), path::name(prefix) + "*").empty());
+}
+
+TEST_CASE("run: an ordinary failure gets one line of its own, and no secret is saved") {
+  const Variables variables = plain_shell + Variables{{"SERVICE_KEY", "0123456789abcdef"}};
+  const Outcome outcome = run_doctor({"run", "sh", "-c", "printf 'no gpu' >&2; exit 1"}, variables);
+  CHECK(outcome.errors.starts_with("no gpu\ncuda-doctor: not the installation"));
+  CHECK(lines_of(outcome.errors).size() == 2);
+  const Report report = watched({"sh", "-c", "echo bad key $SERVICE_KEY; exit 1"}, variables);
+  CHECK(report.record.facts.get<WatchedCommand>()->output == "bad key [secret]\n");
 }
 
 TEST_CASE("run: its own exit codes, and the command runs only when all is in order") {

@@ -9,7 +9,7 @@ namespace {
 std::string values_of_x(const std::string& text) {
   Strings values;
   for (const formats::Assignment& each :
-       formats::assignments_in(text, {{"HOME", "/home/me"}, {"X", "old"}})) {
+       formats::assignments_in(text, "/opt", {{"HOME", "/home/me"}, {"X", "old"}})) {
     if (each.variable == "X") values.push_back(each.value);
   }
   return replace_all(join(values, "|"), std::string{formats::unknown_part}, "?");
@@ -27,6 +27,12 @@ TEST_CASE("each shell's and module system's way to set a variable is read") {
            "export X=${X:-/opt/a}",
            "export X=/opt/a${X:+:${X}}",
            "setenv X /opt/a",
+           "if ($?prompt) setenv X /opt/a",
+           "gpu*) export X=/opt/a ;;",
+           ": ${X:=/opt/a}",
+           R"-(export X="$(dirname "${BASH_SOURCE[0]}")/a")-",
+           R"(SETUVAR --export X:/opt\x2fa)",
+           "cat <<'END'\nexport X=1\nEND\nexport X=/opt/a",
            "set -gx X /opt/a",
            "X DEFAULT=/opt/a",
            "set root /opt\nprepend-path X $root/a",

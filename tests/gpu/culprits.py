@@ -164,7 +164,7 @@ def results(doctor, folder, save_to=None):
     wanted = re.compile(os.environ.get("DOCTOR_CASES", ""))
     cores = os.cpu_count()
     start = time.monotonic()
-    with ThreadPoolExecutor(cores // 8 or 1) as few, ThreadPoolExecutor(cores // 3 or 1) as many:
+    with ThreadPoolExecutor(cores // 8 or 1) as few, ThreadPoolExecutor(cores // 4 or 1) as many:
         jobs = [
             pool.submit(test, lab, *arguments)
             for pool, cases in [(few, wide), (many, narrow)]

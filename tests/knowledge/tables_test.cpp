@@ -1,10 +1,10 @@
 #include "knowledge/attributes.hpp"
 #include "knowledge/causes.hpp"
+#include "knowledge/command_words.hpp"
 #include "knowledge/data_files.hpp"
 #include "knowledge/error_codes.hpp"
 #include "knowledge/frameworks.hpp"
 #include "knowledge/gpu_models.hpp"
-#include "knowledge/program_errors.hpp"
 #include "knowledge/releases.hpp"
 #include "knowledge/variables.hpp"
 #include "knowledge/xids.hpp"
@@ -74,7 +74,7 @@ const std::map<std::string, TableRule> table_rules{
      {{"first"},
       {"last", "sm"},
       [] { return knowledge::architecture_of_pci_id(0x2330)->sm == 90; }}},
-    {"program-errors",
+    {"command-words",
      {{},
       {"kind", "words"},
       [] { return knowledge::is_own_bug("KeyError") && knowledge::has_gpu_word("no GPU"); }}},

@@ -60,6 +60,34 @@ int cuInit(int flags) {
   CHECK(file_text(dir.path() + "/own.log").starts_with("old\n[1]"));
 }
 
+TEST_CASE(
+    "a program that hides the GPUs from itself, and an error that the machine does not share") {
+  const TempDir dir;
+  const std::string program = compiled(
+      dir, "app",
+      replace_all(opens_driver, "35: CUDA driver version is insufficient for CUDA runtime version",
+                  "100: no CUDA-capable device is detected"),
+      {});
+  const Report hides = watched({"--quick", "env", "CUDA_VISIBLE_DEVICES=", program}, fake_gpu());
+  REQUIRE(faults(hides) == "devices-hidden");
+  CHECK_CONTAINS(hides.findings[0].summary, "from itself");
+  const Report vague =
+      watched({"--quick", "sh", "-c", "echo CUDA error: unknown error; exit 1"}, fake_gpu());
+  CHECK(vague.findings.empty());
+  CHECK(vague.status == ReportStatus::incomplete);
+}
+
+TEST_CASE("a failed build is joined with the test kernel's, and needs no GPU") {
+  const TempDir dir;
+  const Variables sound{{"PATH", real_toolkit() + "/bin:/usr/bin"}};
+  const Strings build{"nvcc", "-c", dir.file("typo.cu", "int a = ;"), "-o", dir.path() + "/a.o"};
+  CHECK(watched(build, sound).remarks->at(0).starts_with("not the installation"));
+  dir.file("include/stdlib.h", "#error made for another compiler\n");
+  const Report report = watched(build, sound + Variables{{"CPATH", dir.path() + "/include"}});
+  REQUIRE(faults(report) == "setting-invalid");
+  CHECK(report.findings[0].fixes.at(0).commands == Strings{"unset CPATH"});
+}
+
 TEST_CASE("a second cuDNN counts only where the failure may be its doing") {
   const TempDir dir;
   Strings command{"--quick", program_path("python3"), "-c",

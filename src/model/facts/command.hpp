@@ -32,12 +32,14 @@ struct WatchedCommand {
   std::string start_error;
   bool interrupted = false;
   std::string output;  ///< Its end. Not kept where the command did well.
+  bool line_is_open = false;
 
   bool libraries_known = false;
   Strings libraries;
   std::vector<LoadedTogether> processes;
   Keywords packages;   ///< The GPU packages that it loaded.
   std::string python;  ///< The interpreter that loaded them.
+  bool ran_nvcc = false;
   std::string driver_log;
   std::string nccl_log;
   GpuUse used_gpu = GpuUse::unknown;
@@ -49,7 +51,7 @@ struct WatchedCommand {
 };
 BOOST_DESCRIBE_STRUCT(WatchedCommand, (),
                       (line, exit_code, ending, crashed, start_error, interrupted, output,
-                       libraries_known, libraries, processes, packages, python, driver_log,
-                       nccl_log, used_gpu, started_driver, input_repeats))
+                       libraries_known, libraries, processes, packages, python, ran_nvcc,
+                       driver_log, nccl_log, used_gpu, started_driver, input_repeats))
 
 }  // namespace doctor

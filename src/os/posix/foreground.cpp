@@ -53,7 +53,7 @@ class KeeperLine {
   }
 
   void pass_on_signals() {
-    while (const int signal = keeper::next_signal(signals_)) {
+    while (const int signal = static_cast<int>(keeper::next_signal(signals_).ssi_signo)) {
       asked_to_stop_ |= asks_to_stop(signal);
       if (command_runs_) write_all(socket_.get(), std::string(1, static_cast<char>(signal)));
     }
@@ -95,8 +95,10 @@ ForegroundEnd follow(KeeperLine& line, pid_t keeper) {
   line.command_has_ended();
   ForegroundEnd end{.exit = {.code = WEXITSTATUS(status)}};
   if (WIFSIGNALED(status)) end.exit = {.signal = WTERMSIG(status)};
+  if (ended && ended->by_ctrl_c) janitor::end_by_interrupt();
   const auto seen = line.message<keeper::Seen>().value_or(keeper::Seen{});
   end.output = line.text(seen.output_bytes).value_or("");
+  end.line_is_open = seen.line_is_open;
   end.watched = line.text(seen.watched_bytes).value_or("");
   end.interrupted = seen.reader_left || asks_to_stop(end.exit.signal) || end.exit.signal == SIGPIPE;
   return end;
@@ -104,9 +106,8 @@ ForegroundEnd follow(KeeperLine& line, pid_t keeper) {
 
 }  // namespace
 
-ForegroundEnd run_in_foreground(const Strings& arguments,
-                                const std::map<std::string, std::string>& added, Watcher& watcher) {
-  keeper::Job job{arguments, added, watcher, {}};
+ForegroundEnd run_in_foreground(const Strings& arguments, Watcher& watcher) {
+  keeper::Job job{arguments, watcher, ::getpgid(::getppid()) == ::getpgrp(), {}};
   std::array<int, 2> ends{};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     return not_started(errno);

@@ -35,6 +35,7 @@ constexpr int cleanup_patience_ms = 300;
 int janitor_socket = -1;
 std::atomic<bool> ending_by_signal{false};
 std::atomic<int> code_for_signals{-1};
+std::atomic<bool> ends_by_interrupt{false};
 
 // What the doctor itself inherited.
 constexpr std::array changed_signals{SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ, SIGCHLD};
@@ -120,7 +121,7 @@ extern "C" void end_by_signal(int signal) {
   if (signal == SIGINT && absorb_interrupt()) return;
   ending_by_signal = true;
   dismiss_janitor();
-  if (code_for_signals >= 0) ::_exit(code_for_signals);
+  if (code_for_signals >= 0 && !ends_by_interrupt) ::_exit(code_for_signals);
   handle_signals({signal}, SIG_DFL);
   static_cast<void>(std::raise(signal));
 }
@@ -141,10 +142,13 @@ void janitor::restore_inheritance() {
   }
 }
 
+void janitor::end_by_interrupt() { ends_by_interrupt = true; }
+
 void janitor::end_signals_with(int code) {
   code_for_signals = code;
   sigset_t ending{};
   ::sigemptyset(&ending);
+  ::sigaddset(&ending, SIGTSTP);
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
     if (std::signal(signal, end_by_signal) == SIG_IGN) handle_signals({signal}, SIG_IGN);
     ::sigaddset(&ending, signal);
@@ -214,6 +218,10 @@ void exit_now(int code) {
   ::close(STDOUT_FILENO);
   ::close(STDERR_FILENO);
   dismiss_janitor();
+  if (ends_by_interrupt) {
+    handle_signals({SIGINT}, SIG_DFL);
+    static_cast<void>(std::raise(SIGINT));
+  }
   ::_exit(code);
 }
 

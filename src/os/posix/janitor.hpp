@@ -18,5 +18,7 @@ void leave();
 void restore_inheritance();
 /// From now on, a signal that ends the doctor ends it with this exit code. Those are unblocked.
 void end_signals_with(int code);
+/// The doctor will die of SIGINT in place of its exit. Only that makes a shell leave its script.
+void end_by_interrupt();
 
 }  // namespace doctor::os::janitor

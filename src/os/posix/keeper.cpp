@@ -24,6 +24,7 @@ constexpr Milliseconds shortest_pause{25};
 constexpr Milliseconds longest_safe_pause{150};
 // Looking takes at most one part in so many of a CPU.
 constexpr int pause_per_look = 30;
+constexpr int first_high_descriptor = 10;
 
 template <class Message>
 void tell(const Descriptor& doctor, const Message& message) {
@@ -46,6 +47,17 @@ void close_inherited_descriptors() {
   }
 }
 
+// Shell scripts take these for their own, as in "exec 3>&1", and a log there would then go into
+// their files. To write to one still fails, as if it were closed.
+void hold_low_descriptors() {
+  const int null =
+      ::fcntl(::open("/dev/null", O_RDONLY | O_CLOEXEC), F_DUPFD_CLOEXEC, first_high_descriptor);
+  for (int fd = STDERR_FILENO + 1; fd < first_high_descriptor; ++fd) {
+    const bool is_inherited = ::fcntl(fd, F_GETFD) == 0;
+    if (!is_inherited) ::dup2(null, fd);
+  }
+}
+
 class Keeper {
  public:
   Keeper(const Job& job, const Descriptor& doctor) : job_(job), doctor_(doctor) {
@@ -65,7 +77,10 @@ class Keeper {
     if (command_ < 0) return;
     for (Relay& relay : relays_) relay.start();
     watch_until_end();
-    tell(doctor_, Ended{*status_});
+    note_signals();
+    if (doctor_is_stopped_ && doctor_lives_) ::kill(doctor_pid_, SIGCONT);
+    const bool died_of_interrupt = WIFSIGNALED(*status_) && WTERMSIG(*status_) == SIGINT;
+    tell(doctor_, Ended{*status_, died_of_interrupt && caller_was_interrupted_});
     report();
     close_inherited_descriptors();
     while (reap()) {
@@ -77,11 +92,14 @@ class Keeper {
   }
 
  private:
-  [[noreturn]] void become_command(const Descriptor& failure) const {
-    for (const auto& [name, value] : job_.added) ::setenv(name.c_str(), value.c_str(), 1);
+  [[noreturn]] void become_command(const Descriptor& to_keeper) const {
+    for (const auto& [name, value] : job_.watcher.variables())
+      ::setenv(name.c_str(), value.c_str(), 1);
     const int errors = relays_.back().end_for_command();
     if (errors > STDERR_FILENO) ::dup2(errors, STDERR_FILENO);
     ::dup2(relays_.front().end_for_command(), STDOUT_FILENO);
+    const Descriptor failure(::fcntl(to_keeper.get(), F_DUPFD_CLOEXEC, first_high_descriptor));
+    if (job_.watcher.opens_file_in_command()) hold_low_descriptors();
     janitor::restore_inheritance();
     ::sigprocmask(SIG_SETMASK, &job_.first_mask, nullptr);
     Strings arguments = job_.arguments;
@@ -115,7 +133,11 @@ class Keeper {
   }
 
   void note_signals() {
-    while (const int signal = next_signal(signals_)) got_itself_[signal] = Clock::now();
+    for (auto info = next_signal(signals_); info.ssi_signo != 0; info = next_signal(signals_)) {
+      got_itself_[static_cast<int>(info.ssi_signo)] = Clock::now();
+      const bool reached_caller = info.ssi_code == SI_KERNEL || job_.caller_shares_group;
+      caller_was_interrupted_ |= info.ssi_signo == SIGINT && reached_caller;
+    }
   }
 
   void pass_on(int signal) {
@@ -138,7 +160,20 @@ class Keeper {
     doctor_lives_ = false;
   }
 
+  // A shell sees only the doctor, so that stops and goes on as the command does. It waits for a
+  // second look, by which time the command's last output has been passed on.
+  void follow_stop() {
+    siginfo_t info{};
+    ::waitid(P_PID, static_cast<id_t>(command_), &info, WSTOPPED | WNOHANG | WNOWAIT);
+    const bool is_stopped = info.si_pid != 0;
+    const bool stays_stopped = std::exchange(command_was_stopped_, is_stopped) && is_stopped;
+    if (stays_stopped == doctor_is_stopped_ || !doctor_lives_) return;
+    doctor_is_stopped_ = stays_stopped;
+    ::kill(doctor_pid_, stays_stopped ? SIGSTOP : SIGCONT);
+  }
+
   Milliseconds look() {
+    follow_stop();
     const std::clock_t before = std::clock();
     job_.watcher.look(::getpid());
     const Milliseconds pause((std::clock() - before) * pause_per_look * 1000 / CLOCKS_PER_SEC);
@@ -167,7 +202,9 @@ class Keeper {
     std::string output;
     for (Relay& relay : relays_) {
       if (!output.empty() && !output.ends_with('\n')) output += '\n';
-      output += relay.last_output();
+      const std::string last = relay.last_output();
+      output += last;
+      seen.line_is_open = !last.empty() && !last.ends_with('\n');
       seen.reader_left |= relay.reader_left();
     }
     seen.output_bytes = output.size();
@@ -177,7 +214,11 @@ class Keeper {
 
   const Job& job_;
   const Descriptor& doctor_;
+  pid_t doctor_pid_ = ::getppid();
   bool doctor_lives_ = true;
+  bool doctor_is_stopped_ = false;
+  bool command_was_stopped_ = false;
+  bool caller_was_interrupted_ = false;
   Descriptor signals_;
   std::map<int, Clock::time_point> got_itself_;
   std::list<Relay> relays_;
@@ -193,16 +234,16 @@ sigset_t passed_signals() {
   sigset_t signals{};
   ::sigfillset(&signals);
   // These stop the doctor with the rest of its job, or are about its own doings.
-  for (const int signal : {SIGTSTP, SIGTTIN, SIGTTOU, SIGCHLD, SIGPIPE}) {
+  for (const int signal : {SIGTTIN, SIGTTOU, SIGCHLD, SIGPIPE}) {
     ::sigdelset(&signals, signal);
   }
   return signals;
 }
 
-int next_signal(const Descriptor& signals) {
+signalfd_siginfo next_signal(const Descriptor& signals) {
   signalfd_siginfo info{};
   signals.read({reinterpret_cast<char*>(&info), sizeof info});
-  return static_cast<int>(info.ssi_signo);
+  return info;
 }
 
 void keep(const Job& job, const Descriptor& doctor) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/signalfd.h>
+
 #include <csignal>
 
 #include "os/foreground.hpp"
@@ -17,26 +19,28 @@ struct Started {
 
 struct Ended {
   int wait_status = 0;
+  bool by_ctrl_c = false;  ///< It died of a SIGINT that whoever started the doctor got too.
 };
 
 /// The two texts follow it.
 struct Seen {
   bool reader_left = false;
+  bool line_is_open = false;
   std::size_t output_bytes = 0;
   std::size_t watched_bytes = 0;
 };
 
 struct Job {
   const Strings& arguments;
-  const std::map<std::string, std::string>& added;
   Watcher& watcher;
-  sigset_t first_mask;  ///< The signals that were blocked when the doctor started.
+  bool caller_shares_group;  ///< Whoever started the doctor is in its process group.
+  sigset_t first_mask;       ///< The signals that were blocked when the doctor started.
 };
 
 /// Those that the doctor passes on. The caller of `keep` has blocked them.
 sigset_t passed_signals();
-/// The next signal of a non-blocking signalfd, or 0.
-int next_signal(const Descriptor& signals);
+/// The next signal of a non-blocking signalfd. Its number is 0 where there is none.
+signalfd_siginfo next_signal(const Descriptor& signals);
 [[noreturn]] void keep(const Job& job, const Descriptor& doctor);
 
 }  // namespace doctor::os::keeper

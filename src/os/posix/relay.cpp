@@ -121,8 +121,7 @@ void Relay::follow_terminal_mode() {
   if (!terminal_ || ::tcgetattr(terminal_.get(), &mode) != 0) return;
   if (same_mode(mode, present_mode_)) return;
   present_mode_ = mode;
-  if ((mode.c_lflag & ICANON) != 0 || same_mode(mode, first_mode_))
-    mode.c_oflag = real_mode_.c_oflag;
+  mode.c_oflag |= real_mode_.c_oflag & OPOST;
   ::tcsetattr(destination_.get(), TCSANOW, &mode);
 }
 

@@ -68,6 +68,8 @@ SystemInfo system_info() {
   return {names.nodename, names.release, std::string(after(c_library.data(), " "))};
 }
 
+unsigned user_id() { return ::geteuid(); }
+
 UserInfo user_info() {
   std::vector<gid_t> groups(NGROUPS_MAX);
   const int count = ::getgroups(NGROUPS_MAX, groups.data());

@@ -113,8 +113,7 @@ Handle start_command(const Strings& arguments, HANDLE output, HANDLE errors, DWO
 }  // namespace
 
 // Only the output is watched here.
-ForegroundEnd run_in_foreground(const Strings& arguments, const std::map<std::string, std::string>&,
-                                Watcher&) {
+ForegroundEnd run_in_foreground(const Strings& arguments, Watcher&) {
   StreamWatch output(::GetStdHandle(STD_OUTPUT_HANDLE));
   StreamWatch errors(::GetStdHandle(STD_ERROR_HANDLE));
   ::SetConsoleCtrlHandler(on_event_beside_command, TRUE);

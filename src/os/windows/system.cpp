@@ -38,6 +38,8 @@ SystemInfo system_info() {
   return {narrow(name.data()), "build " + registry::text(key, "CurrentBuildNumber")};
 }
 
+unsigned user_id() { return 0; }
+
 UserInfo user_info() {
   UserInfo user;
   // A launcher, as pipx and uvx have, may stand between the shell and the doctor.

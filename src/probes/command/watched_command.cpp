@@ -5,6 +5,7 @@
 #include "probes/command/watcher.hpp"
 #include "probes/driver/driver_library.hpp"
 #include "probes/linker.hpp"
+#include "util/credentials.hpp"
 #include "util/json.hpp"
 #include "util/lists.hpp"
 #include "util/path.hpp"
@@ -130,18 +131,20 @@ GpuUse gpu_use_of(const Context& context, const Seen& seen, const WatchedCommand
 }  // namespace
 
 WatchedCommand watch_command(const Context& context, const Strings& arguments, Shell shell) {
-  CommandWatcher watcher(context);
-  const os::ForegroundEnd end = os::run_in_foreground(arguments, watcher.variables(), watcher);
+  CommandWatcher watcher(context, arguments);
+  const os::ForegroundEnd end = os::run_in_foreground(arguments, watcher);
   const Seen seen = end.watched.empty() ? Seen{} : decode<Seen>(end.watched);
   Strings words;
   for (const std::string& argument : arguments) words.push_back(shell_word(shell, argument));
-  WatchedCommand command{.line = join(words, " "),
+  const auto& variables = context.environment.variables;
+  WatchedCommand command{.line = without_secret_values(join(words, " "), variables),
                          .exit_code = end.exit_code(),
                          .ending = end.exit.str(),
                          .crashed = end.exit.crashed(),
                          .start_error = end.start_error,
                          .interrupted = end.interrupted,
-                         .output = end.output,
+                         .output = without_secret_values(end.output, variables),
+                         .line_is_open = end.line_is_open,
                          .libraries_known = seen.loader_logged,
                          .driver_log = seen.driver_log,
                          .nccl_log = seen.nccl_log,
@@ -155,6 +158,7 @@ WatchedCommand watch_command(const Context& context, const Strings& arguments, S
       }
       if (libraries.insert(library).second) command.libraries.push_back(library);
     }
+    command.ran_nvcc |= path::name(process.program) == "nvcc";
     if (did_well) continue;
     find_loaded_packages(context, process, command);
     LoadedTogether together = cuda_libraries_of(context, process);

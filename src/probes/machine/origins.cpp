@@ -110,7 +110,8 @@ class Tracer {
     const bool is_json = is_state || origin.file.ends_with(".json");
     for (const Assignment& assignment :
          is_json ? assignments_in_json(text)
-                 : formats::assignments_in(text, context_.environment.variables)) {
+                 : formats::assignments_in(text, path::parent(origin.file),
+                                           context_.environment.variables)) {
       if (!assignment.variable.empty()) {
         note(assignment, origin);
       } else if (!contains(assignment.value, unknown_part)) {

@@ -10,6 +10,7 @@
 #include "probes/gpu_workers.hpp"
 #include "probes/parallel.hpp"
 #include "probes/probes.hpp"
+#include "util/credentials.hpp"
 #include "util/lists.hpp"
 #include "util/path.hpp"
 
@@ -100,6 +101,7 @@ ImportRun run_exercise(const Context& context, const ExerciseJob& job) {
   if (!run.error.empty() || run.loss) {
     run.error = shortened(trim(client.errors()), 4000) + "\n" + shortened(run.error, 8000);
     run.error = replace_all(run.error, path::join(caches.folder(), ""), "");
+    run.error = without_secret_values(run.error, context.environment.variables);
   }
   std::erase_if(run.libraries, [](const std::string& library) {
     return !knowledge::is_cuda_library(path::name(library));
