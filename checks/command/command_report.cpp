@@ -19,6 +19,10 @@ bool passed(const Report& machine, CheckId id) {
   });
 }
 
+bool has_verified_fix(const Finding& finding) {
+  return std::ranges::any_of(finding.fixes, &Fix::verified);
+}
+
 void add_new(Findings& findings, const Finding& finding) {
   const auto is_same = [&](const Finding& known) { return known.same_fault(finding); };
   if (std::ranges::none_of(findings, is_same)) findings.push_back(finding);
@@ -93,8 +97,9 @@ class CommandJudge {
       const auto is_confirmed = [&](const logs::Candidates& candidates) {
         return logs::confirms(finding, candidates);
       };
-      if (bears_on_command(finding, facts_, symptoms_) ||
-          std::ranges::any_of(symptoms_.explanation.failures, is_confirmed)) {
+      const bool is_in_output = std::ranges::any_of(symptoms_.explanation.failures, is_confirmed) &&
+                                !is_about_other_package(finding, facts_);
+      if (is_in_output || bears_on_command(finding, facts_, symptoms_)) {
         findings.push_back(finding);
       }
     }
@@ -126,6 +131,12 @@ class CommandJudge {
     const bool may_be_gpu = !command_.failed() || symptoms_.concerns_gpu || symptoms_.is_vague;
     if (may_be_gpu) findings = seen_in_program();
     for (const Finding& finding : from_machine()) add_new(findings, finding);
+    // Beside a fault that is proven, a guess is most often the same fault again.
+    if (std::ranges::any_of(findings, has_verified_fix)) {
+      std::erase_if(findings, [](const Finding& each) {
+        return each.confidence != Confidence::confirmed && !has_verified_fix(each);
+      });
+    }
     return findings;
   }
 
@@ -211,11 +222,8 @@ class CommandJudge {
     if (findings.empty() && !symptoms_.is_own_bug) findings = seen_or_checked();
     for (Finding& finding : findings) finding.as(Severity::error);
     if (findings.empty()) findings = from_output();
-    const bool has_verified_fix = std::ranges::any_of(findings, [](const Finding& finding) {
-      return std::ranges::any_of(finding.fixes, &Fix::verified);
-    });
     Strings parts;
-    bool is_settled = has_verified_fix;
+    bool is_settled = std::ranges::any_of(findings, has_verified_fix);
     if (findings.empty()) {
       const auto [line, is_verdict] = without_cause();
       parts.push_back(line);

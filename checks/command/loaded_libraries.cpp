@@ -69,7 +69,9 @@ std::optional<Finding> driver_fault(const DriverFacts& facts, const WatchedComma
   }
   const bool is_shells_driver = driver.file.real_path == facts.library_in_use().real_path;
   if (working_driver(facts).empty() || command.used_gpu == GpuUse::yes) return std::nullopt;
-  if (code == knowledge::no_device || (code == 0 && symptoms.finds_no_device && is_shells_driver)) {
+  const bool only_output_tells =
+      command.driver_log.empty() && !command.started_driver && is_shells_driver;
+  if (code == knowledge::no_device || (only_output_tells && symptoms.finds_no_device)) {
     return Finding(Cause::devices_hidden, "the program hides the GPUs from itself")
         .as(Confidence::likely)
         .because(code != 0 ? logged : "it says that it finds no GPU")

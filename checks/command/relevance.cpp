@@ -64,13 +64,21 @@ bool exercise_fits(const ImportRun& run, const WatchedCommand& command, const Sy
   return may_show_failure(*exercise, command, symptoms);
 }
 
-bool is_about_loaded_package(const Finding& finding, const Facts& facts,
-                             const WatchedCommand& command) {
+// The GPU packages among the finding's subjects.
+Keywords packages_of(const Finding& finding, const Facts& facts) {
+  Keywords ids;
   const PythonPackages packages = facts.get<PythonPackages>().value_or({});
-  return std::ranges::any_of(packages.gpu_packages, [&](const GpuPackage& package) {
-    return has(command.packages, package.framework) &&
-           has(finding.subjects, Subject{SubjectKind::package, package.distribution.name});
-  });
+  for (const GpuPackage& package : packages.gpu_packages) {
+    if (has(finding.subjects, Subject{SubjectKind::package, package.distribution.name})) {
+      ids.push_back(package.framework);
+    }
+  }
+  return ids;
+}
+
+bool is_about_loaded_package(const Finding& finding, const Facts& facts) {
+  const Keywords& loaded = facts.find<WatchedCommand>()->packages;
+  return std::ranges::find_first_of(loaded, packages_of(finding, facts)) != loaded.end();
 }
 
 bool stops_kernels(const Finding& finding) {
@@ -86,6 +94,11 @@ bool stops_builds(const Finding& finding) {
 }
 
 }  // namespace
+
+bool is_about_other_package(const Finding& finding, const Facts& facts) {
+  return !facts.find<WatchedCommand>()->packages.empty() && !packages_of(finding, facts).empty() &&
+         !is_about_loaded_package(finding, facts);
+}
 
 bool stayed_on_cpu(const WatchedCommand& command) {
   const bool has_framework = any_package(command, &knowledge::PackageFile::serves_others, false);
@@ -130,7 +143,7 @@ bool bears_on_command(const Finding& finding, const Facts& facts, const Symptoms
   if (only_of_exercises || !may_be_gpu) return false;
   const bool stops_package =
       finding.severity == Severity::error || finding.is(Cause::framework_cpu_build);
-  return stops_package && is_about_loaded_package(finding, facts, command);
+  return stops_package && is_about_loaded_package(finding, facts);
 }
 
 }  // namespace doctor::checks

@@ -12,6 +12,8 @@ std::optional<Request> examination_for(const WatchedCommand& command, const Symp
                                        Request asked);
 /// Whether a finding of the machine's can be why the command failed, or stayed on the CPU.
 bool bears_on_command(const Finding& finding, const Facts& facts, const Symptoms& symptoms);
+/// Whether it is about a GPU package that is not among those that the command has loaded.
+bool is_about_other_package(const Finding& finding, const Facts& facts);
 /// It succeeded, and was not seen on the GPU, though it shows signs of being able to use one.
 bool stayed_on_cpu(const WatchedCommand& command);
 

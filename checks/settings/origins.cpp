@@ -62,11 +62,15 @@ std::vector<TracedSetting> blamed_settings(const Finding& finding, const Facts& 
     if (culprit.kind == SettingKind::variable) blamed.push_back({culprit.variable});
     if (culprit.kind == SettingKind::entry) blamed.push_back({culprit.variable, culprit.value});
   }
+  if (!finding.culprits.empty()) return blamed;
+  Strings variables;
   for (const Subject& subject : finding.subjects) {
-    if (subject.kind == SubjectKind::variable && finding.culprits.empty()) {
-      append(blamed, blamed_by_rule(finding, subject.id, facts));
-    }
+    if (subject.kind == SubjectKind::variable) variables.push_back(subject.id);
   }
+  if (const Fix* fix = first_where(finding.fixes, changes_environment)) {
+    for (const auto& [name, value] : fix->environment) add_once(variables, name);
+  }
+  for (const std::string& name : variables) append(blamed, blamed_by_rule(finding, name, facts));
   return blamed;
 }
 

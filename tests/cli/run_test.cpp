@@ -82,7 +82,7 @@ TEST_CASE("run: a command that stops itself stops its job, and Ctrl-C ends the c
       "exec 2>/dev/null; set -m; $wrap sh -c 'kill -STOP $$; echo resumed'; echo stopped; fg "
       ">/dev/null; echo $?");
   check_like_alone(
-      R"(setsid -w bash -c "$wrap sh -c 'kill -INT 0; sleep 5'; echo went on" 2>/dev/null; echo end)");
+      R"(setsid -w bash -c "$wrap sh -c 'kill -INT 0; sleep 5'; echo on" 2>/dev/null; echo end)");
 }
 
 TEST_CASE("run: a terminal stays a terminal, with its size, its keys and Ctrl-C") {

@@ -36,6 +36,12 @@ void keep_to_folder(const os::Files& files, const std::string& folder,
   }
 }
 
+bool lacked_memory(const ImportRun& run) {
+  const bool was_killed = run.loss && run.loss->detail.starts_with("signal 9 ");
+  return was_killed ||
+         contains_any(lowercase(run.error), {"out of memory", "out_of_memory", "alloc_failed"});
+}
+
 std::vector<ExerciseJob> jobs_for(const Request& request, const Interpreter& python,
                                   const PythonPackages& packages, const TempFolder& temp,
                                   bool gpu_works) {
@@ -61,14 +67,19 @@ std::string exercise_script(const knowledge::Exercise& exercise) {
 }
 
 std::size_t runs_at_once(const Observed<DriverApi>& driver) {
-  // A framework takes about this much before it has done anything.
-  constexpr std::uint64_t gpu_bytes_per_run = 3ULL << 29;
-  const std::size_t cores = std::max(2U, std::thread::hardware_concurrency());
-  if (!driver || driver->devices.empty()) return cores;
+  // A framework takes about this much, on the host and on the GPU, before it has done anything.
+  constexpr std::uint64_t bytes_per_run = 3ULL << 29;
+  std::size_t most = std::max(2U, std::thread::hardware_concurrency());
+  const std::string memory = os::real_files().text("/proc/meminfo");
+  if (const auto free_kb = leading_number(value_of_key(memory, "MemAvailable", ':'))) {
+    most = std::clamp<std::size_t>(static_cast<std::uint64_t>(*free_kb) * 1024 / bytes_per_run, 1,
+                                   most);
+  }
+  if (!driver || driver->devices.empty()) return most;
   const auto is_exclusive = [](const Device& device) { return device.compute_mode != 0; };
   if (std::ranges::any_of(driver->devices, is_exclusive)) return 1;
-  const std::size_t room = driver->devices.front().memory_bytes / gpu_bytes_per_run;
-  return std::clamp<std::size_t>(room, 1, cores);
+  const std::size_t room = driver->devices.front().memory_bytes / bytes_per_run;
+  return std::clamp<std::size_t>(room, 1, most);
 }
 
 ImportRun run_exercise(const Context& context, const ExerciseJob& job) {
@@ -123,8 +134,13 @@ Observed<PythonImports> python_imports(const Context& context, const Request& re
     context.workers->with_gpu_free(0, [&] { run = run_exercise(context, job); });
     return run;
   };
-  return PythonImports{in_parallel(jobs_for(request, python, packages, temp, gpu_works),
-                                   run_when_free, runs_at_once(driver))};
+  const auto jobs = jobs_for(request, python, packages, temp, gpu_works);
+  PythonImports imports{in_parallel(jobs, run_when_free, runs_at_once(driver))};
+  // The others may have taken the memory that it needed.
+  for (std::size_t i = 0; i < jobs.size() && jobs.size() > 1; ++i) {
+    if (lacked_memory(imports.runs[i])) imports.runs[i] = run_when_free(jobs[i]);
+  }
+  return imports;
 }
 
 }  // namespace doctor::probes
