@@ -168,8 +168,9 @@ class CommandJudge {
     if (passed_at_once && !command_.input_repeats) {
       return "it passed when run again, without the input that was piped in";
     }
-    if (passed_at_once)
+    if (passed_at_once) {
       return "it passed when run again: it fails only now and then, or a kernel cache is stale";
+    }
     const char* lack = command_.input_repeats ? "" : ", without the input that was piped in";
     return search_in_vain(*retry_) + lack;
   }

@@ -141,8 +141,9 @@ Verdict judge_python_import(const PythonFacts& facts, const PythonImports& impor
     }
     if (is_first && !request.exercises) verdict.add(not_judged(package, "it was not imported"));
   }
-  if (imports.runs.empty() && request.exercises)
+  if (imports.runs.empty() && request.exercises) {
     return skip("not checked: the command loaded none");
+  }
   return verdict;
 }
 

@@ -121,8 +121,9 @@ Finding blame_settings(const Facts& facts, const Search& search, const Finding& 
         .because("it does harm only because " + state_of(partner));
   }
   for (const Subject& subject : symptom.subjects) {
-    if (subject.kind == SubjectKind::package || !symptom.symptom)
+    if (subject.kind == SubjectKind::package || !symptom.symptom) {
       add_once(finding.subjects, subject);
+    }
   }
   if (!symptom.symptom) finding.because(symptom.summary);
   const std::string line = error_line(search.error);

@@ -172,11 +172,14 @@ class ScriptReader {
     const std::string name(trim(before(arguments, ","), " \"'"));
     std::string rest(before(after(arguments, ","), "-- "));
     const bool joins_path = contains(rest, "pathJoin");
-    for (const char* mark : {"pathJoin", " .. ", "(", ")", ","})
+    for (const char* mark : {"pathJoin", " .. ", "(", ")", ","}) {
       rest = replace_all(rest, mark, " ");
+    }
     Strings parts = commands_on(rest).front();
-    for (std::string& part : parts)
-      part = expanded(is_variable_name(part) ? "$" + part : part, name);
+    for (std::string& part : parts) {
+      if (is_variable_name(part)) part.insert(0, "$");
+      part = expanded(part, name);
+    }
     assign(name, join(parts, joins_path ? "/" : ""));
   }
 

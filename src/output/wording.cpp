@@ -59,7 +59,7 @@ std::string basis_line(const Report& report) {
     }
   }
   if (report.gpus || topics.empty()) return {};
-  const std::string line =
+  std::string line =
       formatted("The \"yes\" for {} is from inspection only, not a test.", join(topics, ", "));
   if (!has(topics, "Python")) return line;
   if (topics.size() > 1) return line + " To try the packages: cuda-doctor --import";

@@ -19,8 +19,9 @@ auto in_parallel(const std::vector<Item>& items, const Work& work, std::size_t a
   };
   std::vector<std::future<void>> workers(std::min(items.size(), at_once));
   // Deferred where the system has no thread left.
-  for (auto& each : workers)
+  for (auto& each : workers) {
     each = std::async(std::launch::async | std::launch::deferred, take_items);
+  }
   for (auto& each : workers) each.get();
   return results;
 }

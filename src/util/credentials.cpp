@@ -109,8 +109,9 @@ std::string without_secret_values(std::string text,
   // A shorter one would be found in ordinary words.
   constexpr std::size_t shortest_secret = 8;
   for (const auto& [name, value] : variables) {
-    if (value.size() >= shortest_secret && names_a_secret(name))
+    if (value.size() >= shortest_secret && names_a_secret(name)) {
       text = replace_all(text, value, secret_mark);
+    }
   }
   return text;
 }

@@ -93,8 +93,9 @@ class Keeper {
 
  private:
   [[noreturn]] void become_command(const Descriptor& to_keeper) const {
-    for (const auto& [name, value] : job_.watcher.variables())
+    for (const auto& [name, value] : job_.watcher.variables()) {
       ::setenv(name.c_str(), value.c_str(), 1);
+    }
     const int errors = relays_.back().end_for_command();
     if (errors > STDERR_FILENO) ::dup2(errors, STDERR_FILENO);
     ::dup2(relays_.front().end_for_command(), STDOUT_FILENO);

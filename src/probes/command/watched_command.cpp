@@ -74,7 +74,7 @@ bool is_python(const std::string& program) {
 // A launcher such as `uv run` changes PATH, so a bare name is only the last resort.
 std::string interpreter_of(const Context& context, const std::string& program,
                            const std::string& package_file) {
-  const std::string own = std::string(before(package_file, "/lib/python")) + "/bin/python3";
+  std::string own = std::string(before(package_file, "/lib/python")) + "/bin/python3";
   if (!(is_python(program) && contains(program, '/')) && context.files.is_program(own)) return own;
   if (!is_python(program)) return {};
   return context.files.find_program(program, context.environment.entries("PATH"));
@@ -92,8 +92,9 @@ void find_loaded_packages(const Context& context, const SeenProcess& process,
       };
       if (std::ranges::none_of(file.loaded_files, is_library)) continue;
       add_once(command.packages, file.id);
-      if (command.python.empty())
+      if (command.python.empty()) {
         command.python = interpreter_of(context, process.program, library);
+      }
     }
   }
 }

@@ -51,8 +51,9 @@ std::vector<ExerciseJob> jobs_for(const Request& request, const Interpreter& pyt
     for (const knowledge::Exercise& exercise :
          knowledge::package_file(package.framework).exercise) {
       if (request.exercises &&
-          !has(*request.exercises, experiment_id(package.framework, exercise.name)))
+          !has(*request.exercises, experiment_id(package.framework, exercise.name))) {
         continue;
+      }
       jobs.push_back({python.path, package.framework, exercise.name, import_only, temp.scratch});
       if (import_only) break;
     }
