@@ -2,6 +2,7 @@
 
 #include "checks/command/loaded_libraries.hpp"
 #include "checks/command/relevance.hpp"
+#include "checks/command/remarks.hpp"
 #include "checks/fixes/fixes.hpp"
 #include "checks/python/python_facts.hpp"
 #include "checks/settings/culprits.hpp"
@@ -12,12 +13,6 @@ namespace doctor::checks {
 namespace {
 
 using Findings = std::vector<Finding>;
-
-bool passed(const Report& machine, CheckId id) {
-  return std::ranges::any_of(machine.checks, [&](const CheckResult& check) {
-    return check.id == check_with_id(id).id && check.status == CheckStatus::pass;
-  });
-}
 
 bool has_verified_fix(const Finding& finding) {
   return std::ranges::any_of(finding.fixes, &Fix::verified);
@@ -74,8 +69,6 @@ class CommandJudge {
   }
 
  private:
-  bool examined() const { return !machine_.checks.empty(); }
-
   // Where the shell has the same fault, the machine's finding is the one whose fix was tried.
   Findings seen_in_program() const {
     if (facts_.find<Platform>() == nullptr || facts_.find<Session>() == nullptr) return {};
@@ -109,7 +102,7 @@ class CommandJudge {
   Findings from_output() const {
     Findings findings = logs::report_against(symptoms_.explanation, machine_).findings;
     // A guess at a fault of the whole machine is wrong where the test kernel has just run.
-    const bool kernel_runs = passed(machine_, CheckId::kernel_run_ptx);
+    const bool kernel_runs = has_passed(machine_, CheckId::kernel_run_ptx);
     std::erase_if(findings, [&](const Finding& each) {
       const bool is_guess = each.confidence == Confidence::possible;
       return each.severity == Severity::note ||
@@ -162,62 +155,8 @@ class CommandJudge {
     return proven;
   }
 
-  std::string remark_on_retry() const {
-    const bool passed_at_once =
-        retry_->end == SearchEnd::not_repeatable && retry_->runs.size() == 1;
-    if (passed_at_once && !command_.input_repeats) {
-      return "it passed when run again, without the input that was piped in";
-    }
-    if (passed_at_once) {
-      return "it passed when run again: it fails only now and then, or a kernel cache is stale";
-    }
-    const char* lack = command_.input_repeats ? "" : ", without the input that was piped in";
-    return search_in_vain(*retry_) + lack;
-  }
-
-  bool is_undecided() const {
-    return std::ranges::any_of(machine_.checks, [](const CheckResult& check) {
-      return check.status == CheckStatus::error;
-    });
-  }
-
-  // One line, and whether it is a verdict.
-  std::pair<std::string, bool> without_cause() const {
-    const std::string& ending = command_.ending;
-    if (symptoms_.is_own_bug) {
-      return {formatted("not the installation: this is the program's own error ({})", ending),
-              true};
-    }
-    if (!examined()) {
-      return {formatted("not the installation: nothing in this failure ({}) concerns CUDA", ending),
-              true};
-    }
-    const bool is_steady = retry_ != nullptr && retry_->end == SearchEnd::not_environment;
-    const bool is_open = symptoms_.explanation.unexplained ||
-                         (symptoms_.concerns_gpu && !symptoms_.explanation.harmless && !is_steady);
-    if (is_undecided() && (symptoms_.concerns_gpu || symptoms_.is_vague)) {
-      return {formatted("no verdict on this failure ({}), as not every check could tell", ending),
-              false};
-    }
-    if (is_open) {
-      return {
-          formatted("no fault found in the installation that explains this failure ({})", ending),
-          false};
-    }
-    if (symptoms_.builds && passed(machine_, CheckId::kernel_compile_nvcc)) {
-      return {formatted("not the installation: nvcc builds the test kernel here, so this failure "
-                        "({}) is the build's own",
-                        ending),
-              true};
-    }
-    const bool works = passed(machine_, CheckId::kernel_run_ptx);
-    return {formatted("not the installation: {}this failure ({}) shows no fault in it",
-                      works ? "CUDA works here, and " : "", ending),
-            true};
-  }
-
   void judge_failure(Report& report) const {
-    const bool is_proven = retry_ != nullptr && retry_->end == SearchEnd::found;
+    const bool is_proven = retry_ != nullptr && !retry_->culprits.empty();
     Findings& findings = report.findings;
     if (is_proven) findings = proven_by_retry();
     if (findings.empty() && !symptoms_.is_own_bug) findings = seen_or_checked();
@@ -226,7 +165,7 @@ class CommandJudge {
     Strings parts;
     bool is_settled = std::ranges::any_of(findings, has_verified_fix);
     if (findings.empty()) {
-      const auto [line, is_verdict] = without_cause();
+      const auto [line, is_verdict] = remark_on_failure(command_, symptoms_, machine_, retry_);
       parts.push_back(line);
       is_settled = is_verdict;
       const bool ran_out = retry_ != nullptr && retry_->end == SearchEnd::unfinished;
@@ -235,7 +174,7 @@ class CommandJudge {
       const bool has_error = std::ranges::count(findings, Severity::error, &Finding::severity) > 0;
       report.status = has_error ? ReportStatus::broken : ReportStatus::warnings;
     }
-    if (retry_ != nullptr && !is_proven) parts.push_back(remark_on_retry());
+    if (retry_ != nullptr && !is_proven) parts.push_back(remark_on_retry(command_, *retry_));
     if (retry_ == nullptr && !is_settled) {
       parts.emplace_back("to test your settings with the command itself, use run --retry");
     }
@@ -261,8 +200,8 @@ class CommandJudge {
     const auto is_no_gpu = [](const Finding& finding) { return finding.is(Cause::no_gpu); };
     if (std::ranges::any_of(machine_.findings, is_no_gpu)) return {};
     Findings findings = seen_or_checked();
-    if (findings.empty() && passed(machine_, CheckId::kernel_run_ptx) && !is_undecided() &&
-        command_.used_gpu == GpuUse::no && !command_.packages.empty()) {
+    if (findings.empty() && has_passed(machine_, CheckId::kernel_run_ptx) &&
+        !is_undecided(machine_) && command_.used_gpu == GpuUse::no && !command_.packages.empty()) {
       findings.push_back(never_asked());
     }
     for (Finding& finding : findings) finding.as(Severity::warning);

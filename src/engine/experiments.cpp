@@ -6,6 +6,7 @@
 #include "os/foreground.hpp"
 #include "os/system.hpp"
 #include "probes/caches.hpp"
+#include "probes/command/family.hpp"
 #include "probes/python/exercises.hpp"
 #include "util/credentials.hpp"
 #include "util/lists.hpp"
@@ -147,17 +148,24 @@ Experiment retry_of(const Strings& arguments, const Facts& facts, const Deadline
   }
   const std::string scratch = facts.get<TempFolder>().value_or({}).scratch;
   const std::string input = os::input_to_repeat().value_or("");
-  const auto run = [&files, words, scratch, input,
+  const bool used_gpu = command.used_gpu == GpuUse::yes;
+  const auto run = [&files, words, scratch, input, used_gpu,
                     deadline](os::Environment environment) -> Result {
     // A kernel that one run has cached would hide a broken compiler from the next.
     const probes::FreshCaches caches(files, scratch, environment);
-    const os::Completed done =
-        os::run({.arguments = words, .environment = environment, .keep_end = true}, deadline, input,
-                os::kept_output_bytes);
+    os::Completed done;
+    const bool uses_gpu = probes::uses_gpu_during(files, [&] {
+      done = os::run({.arguments = words, .environment = environment, .keep_end = true}, deadline,
+                     input, os::kept_output_bytes);
+    });
     if (done.exit.timed_out) return std::nullopt;
-    if (done.exit.succeeded()) return RunOutcome{true};
-    return failure(done.exit.str(),
-                   without_secret_values(done.output + done.errors, environment.variables));
+    if (!done.exit.succeeded()) {
+      return failure(done.exit.str(),
+                     without_secret_values(done.output + done.errors, environment.variables));
+    }
+    // Many programs fall back on the CPU once a library is gone, and that is no fix.
+    if (used_gpu && !uses_gpu) return failure(done.exit.str(), "it no longer uses the GPU");
+    return RunOutcome{true};
   };
   // One at a time: two copies of a program may want the same port, file or GPU memory.
   return {.id = std::string(command_experiment),

@@ -26,6 +26,10 @@ SuspectTerms terms_for(const Experiment& experiment, const Facts& facts,
   for (const std::string& program : experiment.programs) {
     terms.needed_folders.push_back(path::parent(program));
   }
+  const auto* kernel = facts.find<PtxRuns>();
+  if (kernel != nullptr && std::ranges::any_of(kernel->runs, &KernelRun::right)) {
+    terms.driver_folder = path::parent(facts.get<DriverApi>().value_or({}).loaded_path);
+  }
   if (!os::on_windows && !session.home.empty() && !probes::can_hold_files(files, session.home)) {
     const std::string own = probes::account_home(files, os::user_id());
     if (!own.empty() && probes::can_hold_files(files, own)) terms.usable_home = own;

@@ -79,6 +79,11 @@ std::vector<Setting> settings_in(const os::Environment& environment, const Suspe
   for (const auto& [name, value] : environment.variables) {
     if (!may_change(name, terms)) continue;
     const Strings parts = knowledge::parts_of(name, value, os::on_windows).parts;
+    const auto holds_driver = [&](const std::string& folder) {
+      return name == "LD_LIBRARY_PATH" && !terms.driver_folder.empty() &&
+             path::same(folder, terms.driver_folder);
+    };
+    if (holds_driver(value)) continue;
     if (parts.size() < 2 && name != "PATH") {
       settings.push_back({name, SettingKind::variable, value});
       continue;
@@ -86,6 +91,7 @@ std::vector<Setting> settings_in(const os::Environment& environment, const Suspe
     std::set<std::string> taken;
     for (const std::string& part : parts) {
       if (name == "PATH" && stays_on_path(part, environment, terms)) continue;
+      if (holds_driver(part)) continue;
       if (taken.insert(part).second) settings.push_back({name, SettingKind::entry, part});
     }
   }

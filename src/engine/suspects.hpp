@@ -18,9 +18,10 @@ struct SuspectSetting {
 };
 
 struct SuspectTerms {
-  std::string error;       ///< What it mentions is tried first.
-  Strings keep;            ///< Patterns of the variables that the user wants left alone.
-  Strings needed_folders;  ///< These stay on PATH.
+  std::string error;          ///< What it mentions is tried first.
+  Strings keep;               ///< Patterns of the variables that the user wants left alone.
+  Strings needed_folders;     ///< These stay on PATH.
+  std::string driver_folder;  ///< That of a driver which works. It stays on the library path.
   bool in_scheduled_job = false;
   std::string usable_home;  ///< Where the user's own can't be written to.
 };

@@ -21,8 +21,8 @@ class Watcher {
   virtual const std::map<std::string, std::string>& variables() const = 0;
   /// Whether those make each of its processes open one more file.
   virtual bool opens_file_in_command() const = 0;
-  /// The command's processes are the descendants of `ancestor`.
-  virtual void look(int ancestor) = 0;
+  /// The command's processes are the descendants of the one that calls this.
+  virtual void look() = 0;
   /// `looked_often`: no long time passed between two looks.
   virtual std::string finish(bool looked_often) = 0;
   /// Called after `finish`, and again for as long as children of the command live.

@@ -133,6 +133,14 @@ def watched_cases(lab):
         yield name, lab.python(name, code), change, causes
 
 
+def falls_back(lab, name):
+    """Without its variable this program passes, but on the CPU."""
+    code = "import os, cupy\nif 'ON_GPU' in os.environ:\n    assert cupy.ones(2).sum() == 3"
+    options = ["run", "--retry", "--", *lab.python(name, code)]
+    report, _ = lab.run(name, options, lab.environment({"ON_GPU": "1"}))
+    return f"{name}: {summary(report)}", not report["findings"]
+
+
 def checked(lab, name, options, change, variable):
     """`check` finds it too, and leaves the user's folders empty."""
     environment = lab.environment(change)
@@ -158,6 +166,7 @@ def results(doctor, folder, save_to=None):
     programs = [name for name in PROGRAMS if has_pycuda or name != "pycuda"]
     narrow += [(healthy, f"healthy-run-{name}", name) for name in programs]
     narrow += [(watched, f"watched-{name}", *rest) for name, *rest in watched_cases(lab)]
+    narrow.append((falls_back, "watched-falls-back"))
     narrow.append((checked, "check-cmake", [], {"CUDAFLAGS": "-O2 --old-option"}, "CUDAFLAGS"))
     change = {"NCCL_SOCKET_IFNAME": "ib7"}
     wide.append((checked, "check-import", ["--import"], change, "NCCL_SOCKET_IFNAME"))

@@ -88,6 +88,16 @@ TEST_CASE("a failed build is joined with the test kernel's, and needs no GPU") {
   CHECK(report.findings[0].fixes.at(0).commands == Strings{"unset CPATH"});
 }
 
+TEST_CASE("to take the driver away is no fix, though the program then passes on the CPU") {
+  const TempDir dir;
+  const std::string program =
+      compiled(dir, "app",
+               "#include <dlfcn.h>\n"
+               "int main(void) { return dlopen(\"libcuda.so.1\", RTLD_NOW) != 0; }",
+               {});
+  CHECK(watched({"--quick", "--retry", program}, fake_gpu()).findings.empty());
+}
+
 TEST_CASE("a second cuDNN counts only where the failure may be its doing") {
   const TempDir dir;
   Strings command{"--quick", program_path("python3"), "-c",

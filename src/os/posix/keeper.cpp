@@ -176,7 +176,7 @@ class Keeper {
   Milliseconds look() {
     follow_stop();
     const std::clock_t before = std::clock();
-    job_.watcher.look(::getpid());
+    job_.watcher.look();
     const Milliseconds pause((std::clock() - before) * pause_per_look * 1000 / CLOCKS_PER_SEC);
     // The first look meets every process of the machine for the first time.
     if (looks_++ == 0) return shortest_pause;

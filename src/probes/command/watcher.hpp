@@ -4,6 +4,7 @@
 #include <string>
 
 #include "os/foreground.hpp"
+#include "probes/command/family.hpp"
 #include "probes/command/logs.hpp"
 
 namespace doctor::probes {
@@ -12,23 +13,21 @@ namespace doctor::probes {
 class CommandWatcher final : public os::Watcher {
  public:
   CommandWatcher(const Context& context, const Strings& arguments)
-      : files_(context.files), logs_(context, arguments) {}
+      : files_(context.files),
+        logs_(context, arguments),
+        family_(context.files, !logs_.has_loader_log()) {}
 
   const std::map<std::string, std::string>& variables() const override { return logs_.variables(); }
   bool opens_file_in_command() const override { return logs_.has_loader_log(); }
-  void look(int ancestor) override;
+  void look() override;
   /// A Seen, encoded.
   std::string finish(bool looked_often) override;
   void clean_up() override { logs_.remove_all(); }
 
  private:
-  bool is_descendant(const std::string& pid, const std::string& ancestor);
-  void look_at(const std::string& pid);
-
   const os::Files& files_;
   CommandLogs logs_;
-  std::map<std::string, bool> descends_;
-  std::map<std::string, SeenProcess> mapped_;
+  Family family_;
   Deadline next_collection_{Milliseconds(1000)};
   Seen seen_;
 };
