@@ -79,9 +79,9 @@ std::vector<Setting> settings_in(const os::Environment& environment, const Suspe
   for (const auto& [name, value] : environment.variables) {
     if (!may_change(name, terms)) continue;
     const Strings parts = knowledge::parts_of(name, value, os::on_windows).parts;
+    const bool is_library_path = name == "LD_LIBRARY_PATH" && !terms.driver_folder.empty();
     const auto holds_driver = [&](const std::string& folder) {
-      return name == "LD_LIBRARY_PATH" && !terms.driver_folder.empty() &&
-             path::same(folder, terms.driver_folder);
+      return is_library_path && path::same(folder, terms.driver_folder);
     };
     if (holds_driver(value)) continue;
     if (parts.size() < 2 && name != "PATH") {

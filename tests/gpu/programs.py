@@ -89,10 +89,9 @@ def imports(doctor, save_to):
     save(report, save_to, "healthy-python")
     findings = [(finding["severity"], finding["summary"]) for finding in report["findings"]]
     yield f"--import: {report['status']}, {findings}", report["status"] == "healthy"
-    packages = report["facts"]["python_packages"]["value"]["gpu_packages"]
-    for package, run in zip(packages, report["facts"]["python_imports"]["value"]["runs"]):
-        holds = run["kernel_right"] or (run["imported"] and not package["gpu_build"])
-        text = f"{run['framework']}: kernel {run['kernel_right']}"
+    for run in report["facts"]["python_imports"]["value"]["runs"]:
+        holds = run["kernel_right"] or (run["imported"] and run["import_only"])
+        text = f"{run['framework']}/{run['exercise']}: {run['steps']} {run['remark']}"
         yield f"{text}, {len(run['libraries'])} libraries {run['error'][-300:]}", holds
 
 
