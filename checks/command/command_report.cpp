@@ -161,6 +161,8 @@ class CommandJudge {
     if (is_proven) findings = proven_by_retry();
     if (findings.empty() && !symptoms_.is_own_bug) findings = seen_or_checked();
     for (Finding& finding : findings) finding.as(Severity::error);
+    // The output names a cause only once the checks that could explain it have a verdict.
+    const bool only_hints = findings.empty() && is_undecided(machine_);
     if (findings.empty()) findings = from_output();
     Strings parts;
     bool is_settled = std::ranges::any_of(findings, has_verified_fix);
@@ -170,6 +172,10 @@ class CommandJudge {
       is_settled = is_verdict;
       const bool ran_out = retry_ != nullptr && retry_->end == SearchEnd::unfinished;
       if (!is_verdict || ran_out) report.status = ReportStatus::incomplete;
+    } else if (only_hints) {
+      for (Finding& finding : findings) finding.as(Severity::note).as(Confidence::possible);
+      parts.emplace_back("not every check could tell, so that is from the output alone");
+      report.status = ReportStatus::incomplete;
     } else {
       const bool has_error = std::ranges::count(findings, Severity::error, &Finding::severity) > 0;
       report.status = has_error ? ReportStatus::broken : ReportStatus::warnings;

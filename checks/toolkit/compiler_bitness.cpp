@@ -35,9 +35,9 @@ Verdict judge_compiler_bitness(const CompilerFacts& facts, const Hint<DriverLibr
   const Compiler compiler = facts.host.compiler.value_or(Compiler{});
   const BinaryKind made =
       compiler.query.succeeded || facts.on_windows() ? compiler.target : compiler.kind;
-  if (!facts.builds() && (!made.known() || made.differs_from(native))) {
+  if (facts.on_windows() && !facts.builds() && (!made.known() || made.differs_from(native))) {
     if (const auto finding = no_msvc_for_this_cpu(facts)) return found(*finding);
-    if (facts.on_windows() && facts.studios.is_unknown()) {
+    if (facts.studios.is_unknown()) {
       return cannot_tell("{}", facts.studios.why().detail);
     }
   }

@@ -15,7 +15,7 @@ std::string telling_error(const ProgramResult& result) {
 Verdict judge_compiler_cmake(const Session& session, const Hint<CmakeBuild>& build) {
   // An earlier release did not look.
   if (build.is(Reason::not_requested)) return skip("not checked: the report has no such test");
-  if (build.is_unknown()) return not_read(build.why());
+  if (build.is_unknown()) return cannot_tell("{}", build.why().detail);
   if (!build) return skip("not checked: {}", build.why().detail);
   if (build->result.timed_out) return cannot_tell("CMake had not finished at the deadline");
   if (build->result.succeeded) return pass("CMake enables CUDA");

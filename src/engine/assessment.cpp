@@ -5,6 +5,7 @@
 #include "engine/capabilities.hpp"
 #include "engine/node_results.hpp"
 #include "model/facts/all.hpp"
+#include "model/unknown_values.hpp"
 #include "util/lists.hpp"
 
 namespace doctor::engine {
@@ -122,6 +123,8 @@ Report assess(const Record& record) {
     report = assess(facts, {saved_trial, saved_search});
   }
   if (has_command) report = checks::command_report(record, report);
+  const Facts::Slot& command = facts.slot(fact_id<WatchedCommand>);
+  if (command.requested() && command.is_unknown()) withhold_pass(report);
   for (Finding& finding : report.findings) {
     if (has_command) spell_commands(finding, facts);
     checks::add_origins(finding, facts);

@@ -158,7 +158,7 @@ TEST_CASE("a saved report of each kind opens whole") {
       CHECK_MESSAGE(step["op"] == "add", json_text(step));
     }
   }
-  CHECK(join(kinds, " ") == "check diff explain fleet inspect list validate");
+  CHECK(join(kinds, " ") == "check diff explain fleet inspect list run validate");
 }
 
 TEST_CASE("diff puts the culprit first, and leaves noise out") {

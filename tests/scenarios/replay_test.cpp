@@ -18,8 +18,8 @@ std::string proven_fixes(const Report& report) {
   return join(commands, "\n");
 }
 
-// tests/gpu/faults.py saved those from a real GPU, and tests/windows the others; each was held to
-// its cause there.
+// The scripts in tests/gpu saved those from a real GPU, and tests/windows the others; each was held
+// to its cause there.
 TEST_CASE("reports from a real GPU and from Windows are judged as they were there") {
   Strings files;
   for (const char* folder : {"hopper", "windows"}) {
