@@ -2,6 +2,8 @@
 
 if(SKBUILD)
   install(TARGETS cuda-doctor DESTINATION ${SKBUILD_SCRIPTS_DIR})
+  # Copied in an editable install too, as the package finds the program from its own place.
+  install(DIRECTORY packaging/python/cuda_doctor DESTINATION . PATTERN __pycache__ EXCLUDE)
   return()
 endif()
 
@@ -14,8 +16,7 @@ else()
   include(GNUInstallDirs)
   set(data ${CMAKE_INSTALL_DATADIR})
   install(TARGETS cuda-doctor)
-  install(FILES packaging/man/cuda-doctor.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1
-)
+  install(FILES packaging/man/cuda-doctor.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
   install(FILES packaging/completions/cuda-doctor.bash RENAME cuda-doctor
           DESTINATION ${data}/bash-completion/completions)
   install(FILES packaging/completions/cuda-doctor.fish
@@ -54,7 +55,6 @@ set(CPACK_RPM_COMPRESSION_TYPE gzip)
 set(CPACK_RPM_SPEC_MORE_DEFINE "%define _build_id_links none")
 set(CPACK_RPM_EXCLUDE_FROM_AUTO_FILELIST_ADDITION
     /usr/share/man /usr/share/man/man1
- 
     /usr/share/bash-completion /usr/share/bash-completion/completions
     /usr/share/fish /usr/share/fish/vendor_completions.d
     /usr/share/zsh /usr/share/zsh/site-functions)

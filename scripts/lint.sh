@@ -66,7 +66,7 @@ tidy() {
 lint() {
   need_packages clang-format shellcheck python3
   need_python_linters
-  local linters=$DOCTOR_LAB/linters/bin
+  local linters=$DOCTOR_LAB/linters/bin platform
   on_sources "${compiled[@]}" -- clang-format --dry-run -Werror
   on_sources "${compiled[@]}" "${shell_scripts[@]}" '*.cmake' '*CMakeLists.txt' -- \
     python3 -B scripts/plain_code.py
@@ -75,6 +75,11 @@ lint() {
     --extend-select E501
   on_sources 'src/*.py' 'scripts/*.py' -- "$linters/mypy" --strict --ignore-missing-imports \
     --cache-dir /dev/null
+  on_sources 'packaging/python/*.py' 'tests/wheel/*.py' -- "$linters/ruff" format --check --quiet \
+    --no-cache --line-length 100
+  for platform in linux win32; do
+    "$linters/mypy" --strict --platform "$platform" --cache-dir /dev/null packaging/python
+  done
   if has_conda; then
     lab_part actionlint from_conda actionlint
     "$DOCTOR_LAB/actionlint/bin/actionlint" .github/workflows/*.yml

@@ -1,4 +1,4 @@
-"""Wraps a finished program in a wheel, with the metadata of pyproject.toml.
+"""Wraps a finished program and the Python package in a wheel, with pyproject.toml's metadata.
 
 Usage: wheel_of.py PROGRAM VERSION PLATFORM_TAG FOLDER
 FOLDER holds NOTICES.md, and gets the wheel.
@@ -23,11 +23,17 @@ def main(program: str, version: str, platforms: str, folder: str) -> None:
         info.mkdir()
         name = "cuda-doctor.exe" if program.endswith(".exe") else "cuda-doctor"
         shutil.copy(program, scripts / name)
+        shutil.copytree(
+            ROOT / "packaging/python/cuda_doctor",
+            Path(stage, "cuda_doctor"),
+            ignore=shutil.ignore_patterns("__pycache__"),
+        )
         shutil.copy(ROOT / "LICENSE", info)
         shutil.copy(Path(folder, "NOTICES.md"), info)
         (info / "METADATA").write_text(
             f"Metadata-Version: 2.1\nName: {project['name']}\nVersion: {version}\n"
             f"Summary: {project['description']}\n"
+            f"Requires-Python: {project['requires-python']}\n"
             f"License: {project['license']}\nDescription-Content-Type: text/markdown\n\n"
             + (ROOT / project["readme"]).read_text("utf-8"),
             "utf-8",

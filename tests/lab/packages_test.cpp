@@ -53,6 +53,15 @@ TEST_CASE("the doctor runs from each package") {
       "cuda-doctor.exe");
 }
 
+TEST_CASE("the wheel's Python package passes the tests in tests/wheel") {
+  const Variables wheel{{"DOCTOR_WHEEL", packaged("*x86_64.whl")}};
+  const Outcome outcome = run_program(
+      {"/usr/bin/python3", "-B", "-m", "unittest", "discover", source_path("tests/wheel")},
+      fake_gpu() + wheel);
+  CHECK_MESSAGE(outcome.code == 0, outcome.errors);
+  CHECK_LACKS(outcome.errors, "Ran 0 tests");
+}
+
 TEST_CASE("the portable program is small, and runs where there is nothing but glibc 2.17") {
   const std::string program = packaged(release + "-linux-x86_64");
   const std::string sysroot = lab_path("portable-x86_64/x86_64-conda-linux-gnu/sysroot");
