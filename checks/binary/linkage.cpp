@@ -25,6 +25,17 @@ Fix copy_beside(const Machine& machine, const std::vector<const LinkedLibrary*>&
   return fix;
 }
 
+// Empty unless each of them is somewhere.
+Strings folders_that_hold(const std::vector<const LinkedLibrary*>& missing) {
+  Strings folders;
+  for (const LinkedLibrary* library : missing) {
+    const LibraryFile* other = usable_other(*library);
+    if (other == nullptr) return {};
+    add_once(folders, path::parent(other->path));
+  }
+  return folders;
+}
+
 Finding unfound(const Machine& machine, const std::vector<const LinkedLibrary*>& missing,
                 const LinkSubject& subject, bool path_ignored) {
   const LinkedLibrary& first = *missing.front();
@@ -34,9 +45,13 @@ Finding unfound(const Machine& machine, const std::vector<const LinkedLibrary*>&
   Finding finding(only_foreign ? Cause::bitness_mismatch : Cause::library_not_found,
                   formatted("{} needs {}{}, which the loader can't find", subject.name, first.name,
                             and_more(missing.size() - 1)));
+  std::map<std::string, Strings> names_by_user;
   for (const LinkedLibrary* library : missing) {
-    finding.about(SubjectKind::file, library->name)
-        .because(formatted("{} needs {}", library->needed_by, library->name));
+    finding.about(SubjectKind::file, library->name);
+    names_by_user[library->needed_by].push_back(library->name);
+  }
+  for (const auto& [user, names] : names_by_user) {
+    finding.because(formatted("{} needs {}", user, join(names, ", ")));
   }
   if (foreign != nullptr) {
     finding.because(
@@ -53,9 +68,11 @@ Finding unfound(const Machine& machine, const std::vector<const LinkedLibrary*>&
     const char* variable = machine.on_windows() ? "PATH" : "LD_LIBRARY_PATH";
     if (path_ignored) {
       finding.fix(copy_beside(machine, missing));
-    } else {
-      finding.fix(put_last(machine.session, "Add its folder to the library path.", variable,
-                           path::parent(other->path)));
+    } else if (const Strings folders = folders_that_hold(missing); !folders.empty()) {
+      const char* text = folders.size() > 1 ? "Add their folders to the library path."
+                                            : "Add its folder to the library path.";
+      finding.fix(put_last(machine.session, text, variable,
+                           join(folders, machine.on_windows() ? ";" : ":")));
     }
   }
   // Each package has its own way to get a library, so each has its own finding.
@@ -196,7 +213,7 @@ std::vector<Finding> linkage_faults(const Machine& machine, const Linkage& linka
   std::vector<Finding> findings;
   std::vector<const LinkedLibrary*> missing;
   for (const LinkedLibrary& library : linkage.libraries) {
-    if (starts_with_any(library.name, {"libcuda.so", "libnvidia-", "nvcuda.dll", "nvml.dll"})) {
+    if (knowledge::is_driver_library(library.name)) {
       if (library.picked && !library.missing_symbols.empty() &&
           !contains(library.picked->real_path, "/stubs/")) {
         findings.push_back(driver_lacks_calls(subject, library.missing_symbols, *library.picked));

@@ -7,12 +7,6 @@
 namespace doctor::checks {
 namespace {
 
-bool any_package(const WatchedCommand& command, bool knowledge::PackageFile::*trait, bool value) {
-  return std::ranges::any_of(command.packages, [&](const Keyword& package) {
-    return knowledge::package_file(package).*trait == value;
-  });
-}
-
 bool loaded_stub(const WatchedCommand& command) {
   return std::ranges::any_of(command.processes, [](const LoadedTogether& process) {
     return std::ranges::any_of(process.libraries,
@@ -43,7 +37,9 @@ Keywords exercises_for(const WatchedCommand& command, const Symptoms& symptoms) 
 
 // Every CPU job of a framework's comes this way, so it must be quick.
 Request examination_after_success(const WatchedCommand& command, Request request) {
-  const bool tried_gpu = any_package(command, &knowledge::PackageFile::takes_gpu_by_itself, true);
+  const bool tried_gpu = std::ranges::any_of(command.packages, [](const Keyword& id) {
+    return knowledge::package_file(id).takes_gpu_by_itself;
+  });
   request.import_packages = !request.quick && (request.import_packages || tried_gpu);
   if (!request.only.empty()) return request;
   request.only = {"gpu.present", "driver.library", "driver.init", "kernel.run-ptx"};
@@ -65,20 +61,22 @@ bool exercise_fits(const ImportRun& run, const WatchedCommand& command, const Sy
 }
 
 // The GPU packages among the finding's subjects.
-Keywords packages_of(const Finding& finding, const Facts& facts) {
-  Keywords ids;
-  const PythonPackages packages = facts.get<PythonPackages>().value_or({});
-  for (const GpuPackage& package : packages.gpu_packages) {
-    if (has(finding.subjects, Subject{SubjectKind::package, package.distribution.name})) {
-      ids.push_back(package.framework);
-    }
-  }
-  return ids;
+std::vector<GpuPackage> packages_of(const Finding& finding, const Facts& facts) {
+  std::vector<GpuPackage> packages = facts.get<PythonPackages>().value_or({}).gpu_packages;
+  std::erase_if(packages, [&](const GpuPackage& package) {
+    return !has(finding.subjects, Subject{SubjectKind::package, package.distribution.name});
+  });
+  return packages;
 }
 
 bool is_about_loaded_package(const Finding& finding, const Facts& facts) {
-  const Keywords& loaded = facts.find<WatchedCommand>()->packages;
-  return std::ranges::find_first_of(loaded, packages_of(finding, facts)) != loaded.end();
+  const WatchedCommand& command = *facts.find<WatchedCommand>();
+  const std::string seen = replace_all(command.output + join(command.libraries, " "), "\\", "/");
+  return std::ranges::any_of(packages_of(finding, facts), [&](const GpuPackage& package) {
+    if (!package.framework.empty()) return has(command.packages, package.framework);
+    return !package.module.empty() &&
+           contains(seen, formatted("/{}/", replace_all(package.module, ".", "/")));
+  });
 }
 
 bool stops_kernels(const Finding& finding) {
@@ -101,7 +99,10 @@ bool is_about_other_package(const Finding& finding, const Facts& facts) {
 }
 
 bool stayed_on_cpu(const WatchedCommand& command) {
-  const bool has_framework = any_package(command, &knowledge::PackageFile::serves_others, false);
+  const bool has_framework = std::ranges::any_of(command.packages, [](const Keyword& id) {
+    const knowledge::PackageFile& file = knowledge::package_file(id);
+    return !file.serves_others && !file.cpu_is_usual;
+  });
   return !command.failed() && command.used_gpu != GpuUse::yes &&
          (has_framework || loaded_stub(command) || init_error_of(command));
 }

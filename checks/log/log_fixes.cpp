@@ -4,8 +4,8 @@
 #include "checks/fixes/toolkit_fixes.hpp"
 #include "checks/log/logged_machine.hpp"
 #include "checks/log/system_commands.hpp"
-#include "checks/python/install_fixes.hpp"
-#include "knowledge/frameworks.hpp"
+#include "checks/install/install_fixes.hpp"
+#include "knowledge/builds.hpp"
 
 namespace doctor::checks {
 namespace {
@@ -59,12 +59,13 @@ void put_fitting_build_first(const logs::LogFacts& log, Facts facts, const std::
   PythonPackages packages = *facts.find<PythonPackages>();
   if (log.distributions.empty()) append(packages.distributions, {{"torchvision"}, {"torchaudio"}});
   // The summary may start with such a package's name.
-  for (const std::string& name : {framework, std::string(before(finding.summary, " "))}) {
+  for (const std::string& name :
+       {package.distribution.name, std::string(before(finding.summary, " "))}) {
     if (packages.named(name) == nullptr) packages.distributions.push_back({name});
   }
   facts.set(packages);
 
-  const Fix fix = install_fitting_build(Parameter<PythonFacts>::from(facts), package);
+  const Fix fix = install_fitting_build(Parameter<PythonFacts>::from(facts), package.distribution.name);
   if (fix.commands.empty()) return;
   std::erase_if(finding.fixes, [](const Fix& other) {
     return other.commands == Strings{"cuda-doctor --need python"} || !other.python_packages.empty();

@@ -1,5 +1,5 @@
 #include "checks/fixes/distribution.hpp"
-#include "checks/python/install_fixes.hpp"
+#include "checks/install/install_fixes.hpp"
 
 namespace doctor::checks {
 namespace {
@@ -9,7 +9,7 @@ Verdict judge_compiled_module(const PythonFacts& facts, const GpuPackage& packag
   const auto fault = [&](Cause cause, const std::string& summary) {
     return about_package(cause, package, summary)
         .about(SubjectKind::file, package.extension)
-        .fix(reinstall(facts, package));
+        .fix(reinstall(facts, package.distribution.name));
   };
   if (package.extension_kind.differs_from(python.kind)) {
     const std::string summary = formatted("{} is {}, and Python is {}", package_name(package),
@@ -21,6 +21,7 @@ Verdict judge_compiled_module(const PythonFacts& facts, const GpuPackage& packag
       Cause::python_binding_mismatch,
       formatted("{} was built for another Python than {}", package_name(package), python.version));
   if (contains_any(path::name(package.extension), {".cpython-", ".cp3"}) &&
+      !python.extension_suffix.empty() &&
       !package.extension.ends_with(python.extension_suffix)) {
     return found(other_python.because("its compiled module is " + package.extension)
                      .because(formatted("{} loads only those that end in {}", python.path,
@@ -58,7 +59,7 @@ Verdict judge_package_parts(const PythonFacts& facts, const GpuPackage& package)
     if (has(file.optional_modules, module)) finding.as(Severity::warning);
     verdict.with(finding.about(SubjectKind::package, module)
                      .because(formatted("{} finds no module {}", facts.python.path, module))
-                     .fix(install_module(facts, "Install it for this very interpreter.", module)));
+                     .fix(install_modules(facts, formatted("Install {} for this very interpreter.", module), {module})));
   }
   if (!package.missing_files.empty()) {
     Finding finding(Cause::python_module_missing,
@@ -66,7 +67,7 @@ Verdict judge_package_parts(const PythonFacts& facts, const GpuPackage& package)
     for (const std::string& path : package.missing_files) {
       finding.about(SubjectKind::file, path).because("missing or damaged: " + path);
     }
-    verdict.with(finding.fix(reinstall(facts, package)));
+    verdict.with(finding.fix(reinstall(facts, package.distribution.name)));
   }
   if (!file.python_headers_for.empty() && !facts.python.has_headers) {
     verdict.with(no_python_headers(facts, file.python_headers_for));
@@ -90,6 +91,7 @@ Finding stale_cache(const PythonFacts& facts, const std::string& summary, const 
 }
 
 std::string module_of(const GpuPackage& package, const BrokenExtension& extension) {
+  if (!extension.distribution.empty()) return extension.distribution;
   const std::string relative(after(extension.path, package.distribution.folder + "/"));
   if (const auto& known = file_of(package).extensions) {
     for (const knowledge::ExtensionModule& module : known->modules) {
@@ -97,6 +99,19 @@ std::string module_of(const GpuPackage& package, const BrokenExtension& extensio
     }
   }
   return std::string(before(relative, "/"));
+}
+
+// In words. Empty where the package takes this torch.
+std::string unmet_pin_on_torch(const PythonFacts& facts, const std::string& name) {
+  const Distribution* user = facts.packages.named(name);
+  const Distribution* torch = facts.packages.named("torch");
+  if (user == nullptr || torch == nullptr) return {};
+  for (const Requirement& need : user->required()) {
+    if (need.name != "torch" || need.allows(torch->version)) continue;
+    return formatted("{} {} requires {}, and {} is installed", name, user->version, need.str(),
+                     torch->version);
+  }
+  return {};
 }
 
 Finding broken_extension(const PythonFacts& facts, const GpuPackage& package,
@@ -113,16 +128,45 @@ Finding broken_extension(const PythonFacts& facts, const GpuPackage& package,
     return stale_cache(facts, summary, extension.path, path::parent(extension.path))
         .because(evidence);
   }
-  const std::string module = module_of(package, extension);
+  const std::string module = distribution_name(module_of(package, extension));
   Finding finding(Cause::python_binding_mismatch,
                   formatted("{} was built for another release of {}", module, name));
-  finding.about(SubjectKind::file, extension.path).because(evidence);
-  if (file_of(package).companion_for(module) != nullptr) {
-    return finding.fix(install_fitting_build(facts, package));
+  finding.about(SubjectKind::file, extension.path).about(SubjectKind::package, module);
+  const std::string pin = unmet_pin_on_torch(facts, module);
+  // A package of which little is known may do without a library that it can't load.
+  const GpuPackage* user = facts.packages.gpu_package(module);
+  const bool is_sure = user == nullptr || !user->framework.empty() || !pin.empty() ||
+                       !user->extension.empty() || file_of(package).companion_for(module) != nullptr;
+  return finding.because(evidence).because(pin).as_warning_if(!is_sure).fix(
+      install_fitting_build(facts, module));
+}
+
+// Its symbols are all there, but that does not show that torch's types are laid out as before.
+Verdict judge_pin_on_torch(const PythonFacts& facts, const GpuPackage& package) {
+  const std::string& name = package.distribution.name;
+  const GpuPackage* torch = facts.packages.gpu_package("torch");
+  const std::string pin = unmet_pin_on_torch(facts, name);
+  if (!package.links_torch || torch == nullptr || pin.empty()) return {};
+  if (std::ranges::count(torch->broken_extensions, name, &BrokenExtension::distribution) > 0) {
+    return {};
   }
-  const std::string options = "--force-reinstall --no-cache-dir --no-deps --no-build-isolation";
-  return finding.fix(advise(formatted("Build it again against this {}.", name),
-                            {pip_install(facts, {module}, options)}));
+  const bool is_other_patch = Version::parse(after(pin, "==")) == Version::parse(torch->distribution.version);
+  return found(about_package(Cause::python_binding_mismatch, package,
+                             package_name(package) + " was built for another release of torch")
+                   .as(is_other_patch ? Severity::note : Severity::warning)
+                   .because(pin)
+                   .fix(install_fitting_build(facts, name)));
+}
+
+Verdict judge_variant(const PythonFacts& facts, const GpuPackage& package) {
+  if (package.missing_variant.empty()) return {};
+  const Version cuda = facts.packages.torch_cuda().value_or(Version{});
+  const std::string summary =
+      formatted("{} has no library for torch's CUDA {}", package_name(package), cuda);
+  return found(about_package(Cause::package_lacks_cuda_version, package, summary)
+                   .because(formatted("{} has no {}", package.distribution.folder,
+                                      package.missing_variant))
+                   .fix(install_fitting_build(facts, package.distribution.name)));
 }
 
 Verdict judge_kernel_cache(const PythonFacts& facts, const GpuPackage& package) {
@@ -164,7 +208,7 @@ Verdict judge_numpy(const PythonFacts& facts, const GpuPackage& package) {
                    .as(Severity::warning)
                    .about(SubjectKind::package, "numpy")
                    .because("numpy is " + numpy->version)
-                   .fix(install_module(facts, "Go back to NumPy 1.", "numpy<2")));
+                   .fix(install_modules(facts, "Go back to NumPy 1.", {"numpy<2"})));
 }
 
 Verdict judge_package_bindings(const PythonFacts& facts, const GpuPackage& package) {
@@ -174,6 +218,7 @@ Verdict judge_package_bindings(const PythonFacts& facts, const GpuPackage& packa
     verdict.with(broken_extension(facts, package, extension));
   }
   verdict.add(judge_kernel_cache(facts, package)).add(judge_numpy(facts, package));
+  verdict.add(judge_pin_on_torch(facts, package)).add(judge_variant(facts, package));
   const knowledge::PackageFile& file = file_of(package);
   if (package.extension.empty() && file.required_modules.empty() && file.required_files.empty()) {
     return verdict.add(not_judged(package, "no compiled module of it was read"));

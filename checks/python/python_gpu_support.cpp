@@ -2,8 +2,9 @@
 
 #include "checks/binary/coverage.hpp"
 #include "checks/driver/failures.hpp"
-#include "checks/python/install_fixes.hpp"
-#include "knowledge/frameworks.hpp"
+#include "checks/install/install_fixes.hpp"
+#include "checks/python/gpu_support.hpp"
+#include "knowledge/builds.hpp"
 #include "knowledge/releases.hpp"
 
 namespace doctor::checks {
@@ -27,13 +28,13 @@ Finding without_code(const GpuPackage& package, int sm) {
 
 // For a package whose GPU code was not read.
 Verdict judge_by_cuda_version(const GpuPackage& package, Version built_for, int sm) {
-  const auto* wheel = knowledge::torch_wheel(package.distribution.version);
+  const knowledge::Build* wheel = nullptr;
+  if (package.framework == "torch") wheel = knowledge::torch_wheel(package.distribution.version);
   const knowledge::Architecture* gpu = knowledge::architecture(sm);
-  const bool both_known = package.framework == "torch" && wheel != nullptr && gpu != nullptr;
-  if (both_known && !wheel->has_code_for(sm)) {
+  if (wheel != nullptr && gpu != nullptr && !wheel->has_code_for(sm)) {
     return found(without_code(package, sm)
-                     .because(formatted("that wheel is built for sm_{} to sm_{}", wheel->oldest_sm,
-                                        wheel->newest_sm)));
+                     .because(formatted("that wheel is built for sm_{} to sm_{}", wheel->sm.front(),
+                                        wheel->sm.back())));
   }
   if (gpu == nullptr || gpu->first_toolkit.major > built_for.major) {
     return not_judged(package, formatted("it may have no code for sm_{}", sm));
@@ -46,14 +47,23 @@ Verdict judge_by_cuda_version(const GpuPackage& package, Version built_for, int 
 
 Verdict judge_on_gpu(const GpuPackage& package, const DriverApi& driver, const Device& device) {
   if (device.sm == 0) return cannot_tell("the architecture of GPU {} is not known", device.index);
+  if (package.oldest_sm > device.sm) {
+    return found(without_code(package, device.sm)
+                     .because(formatted("it needs sm_{} or later", package.oldest_sm.value_or(0))));
+  }
   if (package.code.empty()) {
     if (package.cuda) return judge_by_cuda_version(package, *package.cuda, device.sm);
     return not_judged(package, "its CUDA version and GPU code are not known");
   }
   const auto fault = coverage_fault(package_name(package), package.code_file, package.code,
                                     device.sm, driver.cuda_version);
-  if (fault) return found(*fault);
-  return pass("it can run");
+  // It may have one binary for each kind of GPU.
+  const auto serves_it = [&](const GpuCode& code) {
+    return coverage_of(code, device.sm, driver.cuda_version).verdict != CodeVerdict::none;
+  };
+  if (!fault) return pass("it can run");
+  if (std::ranges::none_of(package.other_code, serves_it)) return found(*fault);
+  return not_judged(package, formatted("only a part of it has code for sm_{}", device.sm));
 }
 
 Verdict judge_on_each_gpu(const GpuPackage& package, const DriverApi& driver) {
@@ -73,6 +83,16 @@ Verdict judge_on_each_gpu(const GpuPackage& package, const DriverApi& driver) {
   return all;
 }
 
+Verdict judge_python_gpu_support(const PythonFacts& facts, const DriverApi& driver) {
+  if (facts.packages.gpu_packages.empty() || !driver.cuda_version) {
+    return skip("not checked: needs a GPU package and the driver");
+  }
+  return judge_each_package(facts, judge_package_support,
+                            "the driver and the GPU can run each package's build");
+}
+
+}  // namespace
+
 Verdict judge_package_support(const PythonFacts& facts, const GpuPackage& package) {
   if (!package.gpu_build) return not_judged(package, "it is a build without CUDA");
   const auto supported = facts.driver->cuda_version;
@@ -84,20 +104,14 @@ Verdict judge_package_support(const PythonFacts& facts, const GpuPackage& packag
   }
   for (Finding& finding : verdict.findings) {
     finding.about(SubjectKind::package, package.distribution.name)
-        .fix(install_fitting_build(facts, package));
+        .as_warning_if(package.need == PartNeed::optional || file_of(package).serves_others)
+        .fix(install_fitting_build(facts, package.distribution.name));
+    if (finding.is(Cause::no_kernel_image)) continue;
+    finding.fix(advise("Keep the package, and install a newer driver. This says which:",
+                       {"cuda-doctor advise driver"}));
   }
   return verdict;
 }
-
-Verdict judge_python_gpu_support(const PythonFacts& facts, const DriverApi& driver) {
-  if (facts.packages.gpu_packages.empty() || !driver.cuda_version) {
-    return skip("not checked: needs a GPU package and the driver");
-  }
-  return judge_each_package(facts, judge_package_support,
-                            "the driver and the GPU can run each package's build");
-}
-
-}  // namespace
 
 Check python_gpu_support() {
   return {.question = "Can this driver and GPU run each package's build?",

@@ -4,7 +4,7 @@
 
 #include "checks/driver/failures.hpp"
 #include "checks/fixes/fixes.hpp"
-#include "checks/python/install_fixes.hpp"
+#include "checks/install/install_fixes.hpp"
 #include "logs/failure.hpp"
 #include "util/error_line.hpp"
 
@@ -35,7 +35,7 @@ std::vector<Fix> fixes_for(const PythonFacts& facts, const GpuPackage& package,
   const Finding finding(failure.cause, "");
   for (const Cause cause : {Cause::no_kernel_image, Cause::driver_too_old,
                             Cause::framework_cpu_build, Cause::framework_packages_conflict}) {
-    if (finding.is(cause)) return {install_fitting_build(facts, package)};
+    if (finding.is(cause)) return {install_fitting_build(facts, package.distribution.name)};
   }
   std::vector<Fix> fixes;
   if (finding.is(Cause::library_version_conflict) || finding.is(Cause::cxx_abi_mismatch)) {
@@ -43,7 +43,7 @@ std::vector<Fix> fixes_for(const PythonFacts& facts, const GpuPackage& package,
   }
   for (Fix fix : failure.fixes) {
     // The rules for logs can't know which interpreter it was.
-    if (!fix.python_packages.empty()) fix.commands = {pip_install(facts, fix.python_packages)};
+    if (!fix.python_packages.empty()) fix = install_modules(facts, fix.description, fix.python_packages);
     fixes.push_back(fix);
   }
   return fixes;
@@ -56,7 +56,7 @@ std::optional<Finding> dependency_fault(const PythonFacts& facts, const std::str
   const std::string module(before(dotted_name, "."));
   if (!module.empty()) {
     return Finding(Cause::python_module_missing, formatted("{}: it needs {}", what, module))
-        .fix(install_module(facts, "Install it for this very interpreter.", module));
+        .fix(install_modules(facts, "Install it for this very interpreter.", {module}));
   }
   const Distribution* numpy = facts.packages.named("numpy");
   if (numpy == nullptr) return std::nullopt;
@@ -66,9 +66,9 @@ std::optional<Finding> dependency_fault(const PythonFacts& facts, const std::str
   if (!version || !dropped) return std::nullopt;
   return Finding(Cause::python_binding_mismatch,
                  formatted("{}: it uses something that NumPy {} has dropped", what, *version))
-      .fix(install_module(
+      .fix(install_modules(
           facts, "Go back to an earlier NumPy, unless a newer release of the package is out.",
-          formatted("numpy<{}", *version)));
+          {formatted("numpy<{}", *version)}));
 }
 
 Fix file_a_ticket() {
@@ -134,7 +134,7 @@ Verdict judge_python_import(const PythonFacts& facts, const PythonImports& impor
   for (const GpuPackage& package : facts.packages.gpu_packages) {
     bool is_first = true;
     for (const ImportRun& run : imports.runs) {
-      if (run.framework != package.framework) continue;
+      if (run.framework != package.id()) continue;
       verdict.add(judge_exercise(facts, package, run));
       // The later exercises build on the first.
       if (std::exchange(is_first, false) && run.failed()) break;

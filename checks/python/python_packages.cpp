@@ -1,5 +1,6 @@
 #include "checks/fixes/fixes.hpp"
-#include "checks/python/install_fixes.hpp"
+#include "checks/install/install_fixes.hpp"
+#include "knowledge/builds.hpp"
 #include "knowledge/frameworks.hpp"
 
 namespace doctor::checks {
@@ -36,16 +37,29 @@ Verdict keep_one(const PythonFacts& facts, const std::string& name, const Rivals
     return package.cuda.has_value();
   });
   const Distribution* kept = rivals.back();
-  Strings names;
   for (const Distribution* each : rivals) {
-    names.push_back(each->name);
-    if (user == nullptr || !user->cuda) continue;
-    if (each->name.ends_with(formatted("-cu{}", user->cuda->major))) kept = each;
+    if (user != nullptr && user->cuda && cuda_major_in_name(each->name) == user->cuda->major) {
+      kept = each;
+    }
   }
-  const Fix fix = advise(
-      "Remove all of them, then install one again: removing only one damages the other.",
-      {pip_uninstall(facts, names), pip_install(facts, {kept->name + "==" + kept->version})});
+  PackageWish wish{.kind = PackageWish::Kind::same_again,
+                   .package = kept->name,
+                   .sentence = formatted("Keep only {}.", kept->name)};
+  for (const Distribution* each : rivals) {
+    if (each != kept) wish.rivals.push_back(each->name);
+  }
+  const Fix fix = grant_wishes(facts, {wish});
   return found(same_files(name, rivals).as(Severity::warning).fix(fix));
+}
+
+Fix keep_one_build(const PythonFacts& facts, const GpuPackage& package, const Rivals& rivals) {
+  std::string kept = package.distribution.name;
+  // Of a CPU and a GPU build, the tables have the second.
+  for (const knowledge::Build& build : knowledge::builds_for(kept)) {
+    const auto is_it = [&](const Distribution* each) { return each->name == build.name; };
+    if (std::ranges::any_of(rivals, is_it)) kept = build.name;
+  }
+  return grant_wishes(facts, {{PackageWish::Kind::one_build, kept}});
 }
 
 Verdict judge_shared_files(const PythonFacts& facts) {
@@ -60,7 +74,7 @@ Verdict judge_shared_files(const PythonFacts& facts) {
       verdict.add(keep_one(facts, file.shared_files.name, rivals));
     } else {
       verdict.with(
-          same_files(file.shared_files.name, rivals).fix(install_fitting_build(facts, *user)));
+          same_files(file.shared_files.name, rivals).fix(keep_one_build(facts, *user, rivals)));
     }
   }
   for (const knowledge::NvidiaLibrary& library : knowledge::nvidia_libraries()) {
@@ -91,15 +105,28 @@ Verdict judge_companion(const PythonFacts& facts, const GpuPackage& package,
   if (is_for_other_cuda(package, other, *rule)) {
     const std::string summary =
         formatted("{} and {} are built for different CUDA versions", file_of(package).name, name);
-    verdict.with(clash({&package.distribution, &other}, summary));
+    verdict.with(
+        clash({&package.distribution, &other}, summary).fix(install_fitting_build(facts, other.name)));
   }
   const Distribution* twin = facts.packages.named(rule->same_version_as);
   if (!rule->same_version_as.empty() && twin != nullptr && twin->version != other.version) {
     verdict.with(
-        clash({twin, &other}, formatted("{} and {} are of different versions", twin->name, name)));
+        clash({twin, &other}, formatted("{} and {} are of different versions", twin->name, name))
+            .fix(keep_one_build(facts, package, {})));
   }
-  for (Finding& finding : verdict.findings) finding.fix(install_fitting_build(facts, package));
   return verdict;
+}
+
+// A package that requires the CPU's distribution by name would bring it back with its next upgrade.
+const Distribution* user_of_cpu_build(const PythonFacts& facts, const GpuPackage& package) {
+  const std::string& name = package.distribution.name;
+  const auto& project = facts.python.project;
+  if (package.distribution.requested || (project && project->listed.contains(name))) return nullptr;
+  const std::vector<knowledge::Build> builds = knowledge::builds_for(name);
+  if (builds.empty() || builds.back().name == name) return nullptr;
+  return first_where(facts.packages.distributions, [&](const Distribution& other) {
+    return std::ranges::count(other.required(), name, &Requirement::name) > 0;
+  });
 }
 
 Verdict judge_build(const PythonFacts& facts, const GpuPackage& package) {
@@ -110,29 +137,41 @@ Verdict judge_build(const PythonFacts& facts, const GpuPackage& package) {
   if (rivals_among(facts.packages, file_of(package).shared_files.distributions).size() > 1) {
     return verdict;
   }
+  if (const Distribution* user = user_of_cpu_build(facts, package)) {
+    return pass("{} (CPU only, for {})", package_name(package), user->name);
+  }
   Finding finding = about_package(
       Cause::framework_cpu_build, package,
       formatted("{} is a build without CUDA, and can't use the GPU", package_name(package)));
   finding.because(formatted("{} is in {}", package_name(package), package.distribution.folder));
   const auto* user = first_where(facts.packages.gpu_packages, [](const GpuPackage& other) {
-    return other.gpu_build && !file_of(other).serves_others;
+    return other.gpu_build && !other.framework.empty() && !file_of(other).serves_others;
   });
+  if (file_of(package).cpu_is_usual) finding.as(Severity::note);
   if (user != nullptr) {
     finding.as(Severity::note).because(package_name(*user) + " beside it does use the GPU");
   }
-  return verdict.with(finding.fix(install_fitting_build(facts, package)));
+  return verdict.with(finding.fix(install_fitting_build(facts, package.distribution.name)));
+}
+
+// The short report has one line for Python, which must say so where it is not the one on PATH.
+std::string place_of(const Interpreter& python) {
+  if (python.chosen_by == ChosenBy::notebook) return " of this notebook";
+  if (python.chosen_by != ChosenBy::project) return {};
+  const std::string_view of_pixi = after(python.prefix, ".pixi");
+  if (!of_pixi.empty()) return formatted(" in this project's .pixi{}", of_pixi);
+  return " in this project's " + path::name(python.prefix);
 }
 
 Finding no_gpu_package(const Interpreter& python) {
-  Strings names;
-  for (const knowledge::PackageFile& file : knowledge::package_files()) names.push_back(file.name);
   Finding finding(Cause::python_module_missing,
-                  formatted("Python {} has no GPU package", python.version));
+                  formatted("Python {}{} has no GPU package", python.version, place_of(python)));
   finding.only_if_needed = true;
   return finding.about(SubjectKind::file, python.path)
-      .because(formatted("{} has none of {}", python.path, listed_in_words(names)))
-      .fix(advise("If they are in another environment, activate it or name its interpreter.",
-                  {"cuda-doctor --python PATH"}));
+      .because(formatted("no package of {} links or loads CUDA", python.path))
+      .fix(advise("If they are in another environment, activate it or name it.",
+                  {"cuda-doctor --python PATH"}))
+      .fix(advise("See what suits this machine.", {"cuda-doctor advise"}));
 }
 
 Verdict judge_python_packages(const PythonFacts& facts) {
@@ -150,7 +189,8 @@ Verdict judge_python_packages(const PythonFacts& facts) {
     verdict.add(judge_build(facts, package)).add(unread_files(package, package.unread));
   }
   if (!unread.empty()) verdict.add(skip("not checked: {}, which can't be read", unread));
-  return verdict.summed_up(formatted("{}: {}", facts.python.version, join(verdict.passes, ", ")));
+  return verdict.summed_up(formatted("{}{}: {}", facts.python.version, place_of(facts.python),
+                                     join(verdict.passes, ", ")));
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ Words words_for(const Facts& facts, const Keyword& experiment) {
   if (experiment == command_experiment) return {"the command", "the command then succeeds"};
   const PythonImports imports = facts.get<PythonImports>().value_or({});
   if (const ImportRun* run = imports.run_of(experiment)) {
-    const std::string& name = knowledge::package_file(run->framework).name;
+    const std::string name = or_else(knowledge::package_file(run->framework).name, run->framework);
     if (run->step.empty()) return {"the import of " + name, name + " then works"};
     return {formatted("{} in {}", run->step, name), name + " then works"};
   }

@@ -4,13 +4,20 @@ namespace doctor::checks {
 namespace {
 
 Finding not_installed(const Machine& machine, const Toolkits& toolkits,
-                      const Observed<DriverApi>& driver) {
+                      const Observed<DriverApi>& driver, const Observed<PythonPackages>& packages) {
   Finding finding(Cause::nvcc_not_found,
                   "no CUDA compiler (nvcc) is installed; prebuilt programs need none");
   finding.only_if_needed = true;
-  return finding.about(SubjectKind::variable, "PATH")
-      .because("there is no nvcc on PATH, in CUDA_HOME or in the usual folders")
-      .fix(install_toolkit(machine, fitting_release(driver), toolkits.modules));
+  finding.about(SubjectKind::variable, "PATH")
+      .because("there is no nvcc on PATH, in CUDA_HOME or in the usual folders");
+  std::optional<Version> release = fitting_release(driver);
+  const auto of_torch = packages ? packages->torch_cuda() : std::nullopt;
+  if (of_torch && (!release || of_torch->major <= release->major)) {
+    finding.because(formatted("torch is built for CUDA {}, and builds extensions only with CUDA {}",
+                              *of_torch, of_torch->major));
+    release = std::min(*of_torch, release.value_or(*of_torch));
+  }
+  return finding.fix(install_toolkit(machine, release, toolkits.modules));
 }
 
 Finding off_path(const Session& session, const Toolkit& toolkit) {
@@ -25,10 +32,11 @@ Finding off_path(const Session& session, const Toolkit& toolkit) {
 }
 
 Verdict judge_toolkit_nvcc_on_path(const Machine& machine, const Toolkits& toolkits,
-                                   const Hint<DriverApi>& driver) {
+                                   const Hint<DriverApi>& driver,
+                                   const Hint<PythonPackages>& packages) {
   const auto& session = machine.session;
   const Toolkit* active = toolkits.active();
-  if (active == nullptr) return found(not_installed(machine, toolkits, driver).as_symptom());
+  if (active == nullptr) return found(not_installed(machine, toolkits, driver, packages).as_symptom());
   const std::string others =
       toolkits.all.size() > 1 ? formatted(" ({} more installed)", toolkits.all.size() - 1) : "";
   if (active->found_through(FoundBy::option)) {

@@ -5,6 +5,7 @@
 #include "engine/selection.hpp"
 #include "os/environment.hpp"
 #include "os/files.hpp"
+#include "probes/python/interpreter_choice.hpp"
 #include "util/error.hpp"
 #include "util/format.hpp"
 
@@ -24,7 +25,7 @@ OptionList machine_options(Options& options) {
           {"--skip", &request.skip, "Leave out these checks or areas", "IDS", Completion::checks},
           {"--cuda-home", &request.cuda_home, "Judge this toolkit", "DIR", Completion::files},
           {"--ccbin", &request.ccbin, "Judge this host compiler", "PATH", Completion::files},
-          {"--python", &request.python, "Judge this Python interpreter", "EXE", Completion::files},
+          {"--python", &request.python, "Judge this Python, or the environment in this folder", "PATH", Completion::files},
           {"--import", &request.import_packages,
            "Also import its GPU packages, and exercise each on the GPU"},
           {"--keep", &request.keep,
@@ -34,12 +35,24 @@ OptionList machine_options(Options& options) {
 
 void validate_machine_options(const Options& options) {
   engine::validate_selection(options.request);
-  if (const std::string& python = options.request.python; !python.empty()) {
-    const Strings folders = os::Environment::of_this_process().entries("PATH");
-    if (os::real_files().find_program(python, folders).empty()) {
-      throw InputError(formatted("--python names no program: {}", python));
-    }
+  const std::string& python = options.request.python;
+  const Strings folders = os::Environment::of_this_process().entries("PATH");
+  if (python.empty() || !probes::named_interpreter(os::real_files(), python, folders).empty()) return;
+  if (os::real_files().is_folder(python)) {
+    throw InputError(formatted("--python names a folder with no Python environment: {}", python));
   }
+  throw InputError(formatted("--python names no program: {}", python));
+}
+
+int parse_architecture(const std::string& text) {
+  std::string number = lowercase(text);
+  for (const std::string_view noise : {"sm_", "sm", "compute_", "."}) {
+    number = replace_all(number, noise, "");
+  }
+  if (number.ends_with('a') || number.ends_with('f')) number.pop_back();
+  const int sm = leading_int(number).value_or(0);
+  if (all_digits(number) && sm >= 10 && sm <= 999) return sm;
+  throw InputError(formatted("--arch takes an architecture such as sm_90 or 9.0, not '{}'", text));
 }
 
 Report examine_machine(const Options& options) {

@@ -1,6 +1,6 @@
 #include <memory>
 
-#include "commands/command.hpp"
+#include "commands/check.hpp"
 #include "commands/output.hpp"
 #include "engine/examination.hpp"
 #include "engine/inspection.hpp"
@@ -8,8 +8,6 @@
 #include "os/environment.hpp"
 #include "os/files.hpp"
 #include "probes/binary_files.hpp"
-#include "util/error.hpp"
-#include "util/format.hpp"
 #include "util/lists.hpp"
 
 namespace doctor::commands {
@@ -19,17 +17,6 @@ struct InspectOptions {
   Strings paths;
   Keywords architectures;
 };
-
-int parse_architecture(const std::string& text) {
-  std::string number = lowercase(text);
-  for (const std::string_view noise : {"sm_", "sm", "compute_", "."}) {
-    number = replace_all(number, noise, "");
-  }
-  if (number.ends_with('a') || number.ends_with('f')) number.pop_back();
-  const int sm = leading_int(number).value_or(0);
-  if (all_digits(number) && sm >= 10 && sm <= 999) return sm;
-  throw InputError(formatted("--arch takes an architecture such as sm_90 or 9.0, not '{}'", text));
-}
 
 Report inspected(const Options& options, const InspectOptions& own) {
   engine::TargetGpus targets{.this_machine = own.architectures.empty()};

@@ -37,7 +37,7 @@ Report with_identity(Report report) {
 
 bool wants_redaction(const Report& report, const Options& options) {
   constexpr std::array by_default{ReportKind::check, ReportKind::explain, ReportKind::inspect,
-                                  ReportKind::run};
+                                  ReportKind::run, ReportKind::advise};
   if (options.no_redact || format_of(options) == output::Format::text) return false;
   return options.redact || has(by_default, report.kind);
 }
@@ -53,6 +53,7 @@ output::TextStyle terminal_style(const Options& options, bool live) {
           .unicode = os::output_takes_unicode(),
           .verbose = options.verbose,
           .quiet = options.quiet,
+          .brief = options.quiet,
           .live = live};
 }
 

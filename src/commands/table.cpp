@@ -6,6 +6,7 @@
   X(check)                     \
   X(env)                       \
   X(run)                       \
+  X(advise)                    \
   X(explain)                   \
   X(inspect)                   \
   X(show)                      \

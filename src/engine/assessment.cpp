@@ -1,6 +1,7 @@
 #include "engine/assessment.hpp"
 
 #include "checks/command/command_report.hpp"
+#include "checks/install/install_fixes.hpp"
 #include "checks/settings/origins.hpp"
 #include "engine/capabilities.hpp"
 #include "engine/node_results.hpp"
@@ -77,6 +78,7 @@ Report assess(const Facts& facts, const Sources& sources) {
 
   Report report{.kind = ReportKind::check, .host = facts.get<Platform>().value_or({}).host};
   report.findings = weigh_findings(proof.causes, needs);
+  checks::unite_package_fixes(report.findings, facts);
   report.proven_change = proof.proven;
   bool undecided = false;
   for (const CheckResult& result : diagnosis.checks) {

@@ -32,8 +32,10 @@ Facts facts_that_see(probes::Sees sees, const Facts& facts) {
 
 }  // namespace
 
-Facts observe(FactMask wanted, const Deadline& deadline) {
-  return probe_machine(wanted, {}, deadline);
+Facts observe(FactMask wanted, const Deadline& deadline, const std::optional<Request>& request) {
+  Facts given;
+  if (request) given.set(*request);
+  return probe_machine(wanted, given, deadline);
 }
 
 Report validate(const Request& request, const Deadline& deadline) {

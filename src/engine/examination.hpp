@@ -12,7 +12,8 @@ namespace doctor::engine {
 using Progress = std::function<void(std::string_view)>;
 
 /// Probes this machine for a few facts, and judges nothing.
-Facts observe(FactMask wanted, const Deadline& deadline);
+Facts observe(FactMask wanted, const Deadline& deadline,
+              const std::optional<Request>& request = {});
 
 /// Tests this node at the request's level. No fix is tried: a job may be running beside it.
 Report validate(const Request& request, const Deadline& deadline);

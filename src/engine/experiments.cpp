@@ -114,9 +114,11 @@ std::optional<Experiment> own_experiment(const Keyword& id, const Facts& facts, 
   Result first;
   if (failed != nullptr) {
     first = outcome_of(*failed);
-    const probes::ExerciseJob job{python.path, failed->framework, failed->exercise,
-                                  failed->import_only,
-                                  facts.get<TempFolder>().value_or({}).scratch};
+    probes::ExerciseJob job{python.path, failed->framework, failed->exercise, failed->import_only,
+                            facts.get<TempFolder>().value_or({}).scratch};
+    for (const GpuPackage& package : facts.get<PythonPackages>().value_or({}).gpu_packages) {
+      if (package.id() == failed->framework) job.module = package.module;
+    }
     experiment.run = [job, deadline](const os::Environment& environment) {
       return outcome_of(probes::run_exercise({os::real_files(), environment, deadline}, job));
     };

@@ -1,5 +1,7 @@
 #include "formats/elf.hpp"
 
+#include <set>
+
 #include "util/lists.hpp"
 
 namespace doctor::formats {
@@ -8,6 +10,7 @@ namespace {
 constexpr std::uint64_t section_dynamic = 6;
 constexpr std::uint64_t section_no_bits = 8;
 constexpr std::uint64_t section_dynamic_symbols = 11;
+constexpr std::uint64_t section_gnu_hash = 0x6ffffff6;
 constexpr std::uint64_t section_version_definitions = 0x6ffffffd;
 constexpr std::uint64_t section_version_needs = 0x6ffffffe;
 constexpr std::uint64_t section_symbol_versions = 0x6fffffff;
@@ -187,7 +190,13 @@ void Elf::each_dynamic_symbol(SymbolKind kind,
   const Bytes entries = section_bytes(*table);
   const Bytes strings = strings_of(*table);
   const SymbolLayout layout = kind_.bits == 64 ? symbols_64 : symbols_32;
-  for (std::uint64_t index = 1; index < entries.size() / layout.entry_size; ++index) {
+  std::uint64_t count = entries.size() / layout.entry_size;
+  // The undefined symbols come before those of the hash table, where that has any.
+  const ElfSection* hashes = section_of_type(section_gnu_hash);
+  if (kind == SymbolKind::undefined && hashes != nullptr && section_bytes(*hashes).u32(4) > 1) {
+    count = std::min(count, section_bytes(*hashes).u32(4));
+  }
+  for (std::uint64_t index = 1; index < count; ++index) {
     const char* section = entries.view().data() + index * layout.entry_size + layout.section;
     const bool defined = section[0] != 0 || section[1] != 0;
     if (defined != (kind == SymbolKind::defined)) continue;
@@ -201,6 +210,43 @@ void Elf::each_dynamic_symbol(SymbolKind kind,
     if (2 * index + 2 <= versions.size()) symbol.version_index = versions.u16(2 * index) & 0x7fffU;
     visit(symbol);
   }
+}
+
+bool Elf::hash_table_has(Bytes table, Bytes symbols, Bytes strings, std::string_view name) const {
+  std::uint32_t hash = 5381;
+  for (const char c : name) hash = hash * 33 + static_cast<unsigned char>(c);
+  const std::uint64_t bucket_count = table.u32(0);
+  const std::uint64_t first_hashed = table.u32(4);
+  if (bucket_count == 0) return false;
+  const Bytes buckets = table.from(16 + table.u32(8) * word());
+  const Bytes chains = buckets.from(4 * bucket_count);
+  const SymbolLayout layout = kind_.bits == 64 ? symbols_64 : symbols_32;
+  std::uint64_t index = buckets.u32(4 * (hash % bucket_count));
+  for (; index != 0 && index >= first_hashed; ++index) {
+    // The lowest bit marks the end of a chain.
+    const std::uint64_t other_hash = chains.u32(4 * (index - first_hashed));
+    if ((other_hash | 1U) == (hash | 1U)) {
+      const Bytes symbol = symbols.slice(index * layout.entry_size, layout.entry_size);
+      if (symbol.u16(layout.section) != 0 && strings.c_string(symbol.u32(0)) == name) return true;
+    }
+    if ((other_hash & 1U) != 0) break;
+  }
+  return false;
+}
+
+void Elf::remove_defined(Strings& names) const {
+  const ElfSection* symbols = section_of_type(section_dynamic_symbols);
+  if (symbols == nullptr) return;
+  if (const ElfSection* table = section_of_type(section_gnu_hash)) {
+    std::erase_if(names, [&](const std::string& name) {
+      return hash_table_has(section_bytes(*table), section_bytes(*symbols), strings_of(*symbols),
+                            name);
+    });
+    return;
+  }
+  std::set<std::string_view> open(names.begin(), names.end());
+  each_dynamic_symbol(SymbolKind::defined, [&](const ElfSymbol& each) { open.erase(each.name); });
+  names = Strings(open.begin(), open.end());
 }
 
 }  // namespace doctor::formats

@@ -69,8 +69,12 @@ class Elf {
   /// library.
   void each_dynamic_symbol(SymbolKind kind,
                            const std::function<void(const ElfSymbol&)>& visit) const;
+  /// Takes the names that this file defines out of the list. Like the loader, it reads only a few
+  /// bytes for each.
+  void remove_defined(Strings& names) const;
 
  private:
+  bool hash_table_has(Bytes table, Bytes symbols, Bytes strings, std::string_view name) const;
   std::uint64_t word() const { return kind_.bits == 64 ? 8 : 4; }
   const ElfSection* section_of_type(std::uint64_t type) const;
   Bytes section_bytes(const ElfSection& section) const { return {contents(section), "ELF file"}; }

@@ -8,7 +8,7 @@
 namespace doctor::knowledge {
 
 struct DataFile {
-  std::string_view folder;  ///< "causes", "packages" or "tables"
+  std::string_view folder;  ///< "builds", "causes", "packages" or "tables"
   std::string_view name;    ///< Without ".toml".
   std::string_view text;
 };

@@ -5,10 +5,10 @@
 
 namespace doctor::knowledge {
 
-void set_cuda(PackageValues& values, Version cuda) {
-  values["cuda"] = cuda.str();
-  values["cuda_major"] = std::to_string(cuda.major);
-  values["cuda_minor"] = std::to_string(cuda.minor);
+void set_cuda(PackageValues& values, Version cuda, const std::string& prefix) {
+  values[prefix + "cuda"] = cuda.str();
+  values[prefix + "cuda_major"] = std::to_string(cuda.major);
+  values[prefix + "cuda_minor"] = std::to_string(cuda.minor);
 }
 
 std::optional<std::string> with_values(std::string_view text, const PackageValues& values) {

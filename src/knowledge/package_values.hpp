@@ -15,8 +15,8 @@ namespace doctor::knowledge {
 /// By name. What is not known has no entry.
 using PackageValues = std::map<std::string, std::string>;
 
-/// Adds cuda, cuda_major and cuda_minor.
-void set_cuda(PackageValues& values, Version cuda);
+/// Adds cuda, cuda_major and cuda_minor, each behind the prefix.
+void set_cuda(PackageValues& values, Version cuda, const std::string& prefix = {});
 
 /// Puts its value in place of each {name}. None where a name has no value.
 std::optional<std::string> with_values(std::string_view text, const PackageValues& values);

@@ -21,6 +21,21 @@ std::vector<PackageFile> read_package_files() {
 
 }  // namespace
 
+bool PackageFile::finds_wheels(const PackageValues& of_build) const {
+  if (preload_call && preload_call->when.holds(of_build)) return true;
+  return libraries_from != LibrariesFrom::system && !has_step(&LoadStep::ignores_wheels, of_build);
+}
+
+bool PackageFile::has_step(bool LoadStep::*trait, const PackageValues& of_build) const {
+  return std::ranges::any_of(
+      load, [&](const LoadStep& step) { return step.*trait && step.when.holds(of_build); });
+}
+
+bool PackageFile::names(std::string_view distribution) const {
+  return fits_any(distribution, distributions) || fits_any(distribution, parts) ||
+         companion_for(distribution) != nullptr;
+}
+
 const Companion* PackageFile::companion_for(std::string_view distribution) const {
   return first_where(companion, [&](const Companion& each) {
     return fits_pattern(distribution, each.distribution);

@@ -31,8 +31,9 @@ struct ValueSource {
   std::string file;
   std::string distribution;
   std::string capture;
+  std::string variable;
 };
-BOOST_DESCRIBE_STRUCT(ValueSource, (), (file, distribution, capture))
+BOOST_DESCRIBE_STRUCT(ValueSource, (), (file, distribution, capture, variable))
 
 struct LoadStep {
   PackageCondition when;
@@ -40,8 +41,30 @@ struct LoadStep {
   Strings opens;
   Strings preloads;
   bool searches_toolkits = false;
+  bool for_gpu_only = false;
+  std::string needed_for;
+  bool ignores_wheels = false;
+  bool imports_torch = false;
 };
-BOOST_DESCRIBE_STRUCT(LoadStep, (), (when, files, opens, preloads, searches_toolkits))
+BOOST_DESCRIBE_STRUCT(LoadStep, (), (when, files, opens, preloads, searches_toolkits, for_gpu_only, needed_for, ignores_wheels, imports_torch))
+
+struct PreloadCall {
+  PackageCondition when;
+  std::string text;
+};
+BOOST_DESCRIBE_STRUCT(PreloadCall, (), (when, text))
+
+struct CudaVariant {
+  PackageCondition when;
+  std::string file;
+};
+BOOST_DESCRIBE_STRUCT(CudaVariant, (), (when, file))
+
+struct GpuFloor {
+  PackageCondition when;
+  int sm = 0;
+};
+BOOST_DESCRIBE_STRUCT(GpuFloor, (), (when, sm))
 
 struct ExtensionModule {
   std::string name;
@@ -66,20 +89,17 @@ struct KernelCache {
 };
 BOOST_DESCRIBE_STRUCT(KernelCache, (), (folder, folder_variable, off_variable, cubins))
 
-BOOST_DEFINE_ENUM_CLASS(BuildChoice, cuda_major, torch_build)
-
 struct InstallRecipe {
   PackageCondition when;
-  BuildChoice choose = BuildChoice::cuda_major;
   std::string text;
   Strings remove;
   Strings specs;
-  Strings with_installed;
-  std::string index_url;
-  bool force = false;
+  std::map<std::string, std::string> variables;
+  bool from_source = false;
+  bool no_build_isolation = false;
 };
 BOOST_DESCRIBE_STRUCT(InstallRecipe, (),
-                      (when, choose, text, remove, specs, with_installed, index_url, force))
+                      (when, text, remove, specs, variables, from_source, no_build_isolation))
 
 struct Cache {
   std::string variable;
@@ -102,7 +122,7 @@ struct Exercise {
 BOOST_DESCRIBE_STRUCT(Exercise, (), (name, signs, code))
 
 BOOST_DEFINE_ENUM_CLASS(LibrariesFrom, wheels, dependencies, system)
-BOOST_DEFINE_ENUM_CLASS(Compiles, nothing, kernels, extensions)
+BOOST_DEFINE_ENUM_CLASS(Compiles, nothing, kernels, extensions, ops, c)
 
 struct PackageFile {
   std::string id;  ///< The file's name.
@@ -110,16 +130,21 @@ struct PackageFile {
   int order = 100;
   Strings sources;
   Strings distributions;
+  Strings parts;
   std::string conda_name;
   std::string version_file;
   SharedFiles shared_files;
   std::vector<Companion> companion;
   bool serves_others = false;
+  bool cpu_is_usual = false;
 
   std::map<std::string, ValueSource> values;
   Strings gpu_build_has;
   std::string extension;
   Strings code_files;
+  Strings optional_files;
+  std::vector<CudaVariant> per_cuda;
+  std::vector<GpuFloor> oldest_sm;
   Strings required_modules;
   Strings optional_modules;
   Strings required_files;
@@ -127,9 +152,13 @@ struct PackageFile {
   std::optional<Version> numpy2_since;
 
   LibrariesFrom libraries_from = LibrariesFrom::wheels;
+  Strings libraries_in;
   Strings library_hints;
   std::vector<LoadStep> load;
+  std::optional<PreloadCall> preload_call;
   Compiles compiles = Compiles::nothing;
+  std::string skip_check_variable;
+  Strings c_compilers;
   std::optional<Extensions> extensions;
   std::optional<KernelCache> kernel_cache;
   std::vector<InstallRecipe> install;
@@ -141,6 +170,12 @@ struct PackageFile {
   ExerciseSettings settings;
   std::vector<Exercise> exercise;
 
+  /// Whether NVIDIA's wheels serve it without being on the loader's path.
+  bool finds_wheels(const PackageValues& of_build) const;
+  /// Whether one of the load steps that hold has this set.
+  bool has_step(bool LoadStep::*trait, const PackageValues& of_build) const;
+  /// Whether the distribution is the package, a part of it or a companion.
+  bool names(std::string_view distribution) const;
   /// The first that the distribution fits, or null.
   const Companion* companion_for(std::string_view distribution) const;
   /// Null where it has none of that name.
@@ -152,7 +187,8 @@ BOOST_DESCRIBE_STRUCT(PackageFile, (),
                        required_modules, optional_modules, required_files, python_headers_for,
                        numpy2_since, libraries_from, library_hints, load, compiles, extensions,
                        kernel_cache, install, module, loaded_files, takes_gpu_by_itself, cache,
-                       settings, exercise))
+                       settings, exercise, parts, cpu_is_usual, optional_files, per_cuda, oldest_sm,
+                       preload_call, skip_check_variable, c_compilers, libraries_in))
 
 using PackageFiles = std::span<const PackageFile>;
 

@@ -71,6 +71,8 @@ std::optional<int> oldest_driver_branch(Version cuda) {
   return driver_branch_of_cuda(cuda);
 }
 
+int newest_driver_branch() { return rows_of<DriverBranch>("driver-branches").back().branch; }
+
 std::optional<int> driver_branch_of_cuda(Version cuda) {
   for (const DriverBranch& driver : rows_of<DriverBranch>("driver-branches")) {
     if (driver.cuda >= cuda) return driver.branch;

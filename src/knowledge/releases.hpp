@@ -65,6 +65,7 @@ MsvcRange msvc_range(Version cuda);
 /// version does.
 std::optional<int> oldest_driver_branch(Version cuda);
 
+int newest_driver_branch();
 std::optional<int> driver_branch_of_cuda(Version cuda);
 /// The newest release that a branch supports. None where it is older or newer than the table.
 std::optional<Version> cuda_of_driver_branch(int branch);

@@ -9,6 +9,7 @@ void add_step(Fix& fix, const Fix& step) {
   if (!contains(fix.description, step.description)) fix.description += " Also: " + step.description;
   for (const std::string& command : step.commands) add_once(fix.commands, command);
   fix.needs_root |= step.needs_root;
+  append(fix.wishes, step.wishes);
 }
 
 }  // namespace

@@ -30,6 +30,26 @@ struct Subject {
 };
 BOOST_DESCRIBE_STRUCT(Subject, (), (kind, id))
 
+/// What a fix wants of one Python package. All the wishes of a report become one command.
+struct PackageWish {
+  enum class Kind {
+    other_build,  ///< Replace it by a build that fits.
+    one_build,    ///< Leave one sound copy of it, of the same build where that fits.
+    newest_build,
+    own_requirements,  ///< Bring back what it requires: `requirements`.
+    more_packages,     ///< Install `requirements` for it.
+    same_again,        ///< Install it again, and remove the `rivals` that overwrite it.
+  };
+  Kind kind = Kind::other_build;
+  std::string package;
+  Strings requirements;
+  Strings rivals;
+  Strings library_folders;  ///< To be put on the loader's path afterwards.
+  std::string sentence;     ///< Says it in words, where the plan's own words would not.
+
+  bool operator==(const PackageWish&) const = default;
+};
+
 struct Fix {
   std::string description;
   Strings commands;
@@ -44,6 +64,7 @@ struct Fix {
   bool is_way_around = false;
   /// Packages to install into the user's Python. Whoever knows that Python writes the command anew.
   Strings python_packages;
+  std::vector<PackageWish> wishes;
 
   bool operator==(const Fix&) const = default;
   EnvironmentChange change() const { return {environment, lifts_address_limit}; }

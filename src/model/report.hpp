@@ -19,7 +19,8 @@ namespace doctor {
 
 inline constexpr int current_schema_version = 1;
 
-BOOST_DEFINE_ENUM_CLASS(ReportKind, check, explain, inspect, diff, validate, fleet, list, run)
+BOOST_DEFINE_ENUM_CLASS(ReportKind, check, explain, inspect, diff, validate, fleet, list, run,
+                        advise)
 BOOST_DEFINE_ENUM_CLASS(ReportStatus, healthy, warnings, broken, incomplete)
 BOOST_DEFINE_ENUM_CLASS(Works, yes, no, unknown)
 
@@ -88,6 +89,14 @@ struct CommandResult {
 };
 BOOST_DESCRIBE_STRUCT(CommandResult, (), (exit_code, runs, used_gpu, libraries))
 
+struct Recommendation {
+  std::string target;
+  bool possible = true;
+  Strings commands;
+  std::string reason;
+};
+BOOST_DESCRIBE_STRUCT(Recommendation, (), (target, possible, commands, reason))
+
 /// What every command produces. The optional parts belong to one command each.
 struct Report {
   int schema_version = current_schema_version;
@@ -110,6 +119,7 @@ struct Report {
   std::optional<FleetSummary> fleet;
   std::optional<CommandResult> command;
   std::optional<LogSummary> log;
+  std::optional<std::vector<Recommendation>> recommendations;
 
   Record record;                    ///< Saved as "facts".
   EnvironmentChange proven_change;  ///< Every verified fix together, for `env`.
@@ -117,6 +127,6 @@ struct Report {
 BOOST_DESCRIBE_STRUCT(Report, (),
                       (schema_version, kind, tool, created, host, status, duration_ms, redacted,
                        capabilities, checks, findings, remarks, entries, manual, files, differences,
-                       gpus, fleet, command, log))
+                       gpus, fleet, command, log, recommendations))
 
 }  // namespace doctor

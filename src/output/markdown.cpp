@@ -5,6 +5,7 @@
 #include "output/log_lines.hpp"
 #include "output/markup.hpp"
 #include "output/text.hpp"
+#include "output/topics.hpp"
 #include "output/wording.hpp"
 #include "util/format.hpp"
 #include "util/unicode.hpp"
@@ -39,10 +40,11 @@ std::string folded(std::string_view title, std::string_view body) {
   return formatted("<details><summary>{}</summary>\n\n{}</details>\n\n", title, body);
 }
 
-std::string finding_section(const Finding& finding) {
+std::string finding_section(const Finding& finding, const Report& report) {
   std::string section = formatted("#### {} {}: {}\n\n", inline_text(finding.severity),
                                   inline_text(finding.cause), inline_text(summary_of(finding)));
   if (!finding.evidence.empty()) section += fenced("text", finding.evidence);
+  if (shares_fix_with_next(finding, report)) return section + "**Fix:** see below.\n\n";
   for (const Fix& fix : finding.fixes) {
     const std::string heading = fix_heading(fix, &fix == finding.fixes.data(), false);
     section += formatted("**{}:** {}\n\n", inline_text(heading), inline_text(fix.description));
@@ -59,6 +61,14 @@ std::string log_section(const LogSummary& log) {
   return failures.empty() ? section : section + fenced("text", failures);
 }
 
+Strings topic_lines(const Report& report) {
+  Strings lines{formatted("cuda-doctor {}, {}", report.tool.version, report.created)};
+  for (const Topic& topic : topics_of(report)) {
+    lines.push_back(formatted("{:<6}{:<10}{}", topic.status, topic.name, topic.summary));
+  }
+  return lines;
+}
+
 std::string table_of(const std::vector<CheckResult>& checks) {
   std::string table = "| Check | Status | Summary |\n| --- | --- | --- |\n";
   for (const CheckResult& check : checks) {
@@ -71,7 +81,8 @@ std::string table_of(const std::vector<CheckResult>& checks) {
 }  // namespace
 
 std::string as_markdown(const Report& report, std::string_view json) {
-  if (report.manual || report.entries || report.differences || report.fleet) {
+  if (report.manual || report.entries || report.differences || report.fleet ||
+      report.recommendations) {
     return fenced_page(as_text(report, {.verbose = true}));
   }
   std::string page = formatted("### cuda-doctor {}: {}\n\n**{}.**\n\n", inline_text(report.kind),
@@ -82,11 +93,12 @@ std::string as_markdown(const Report& report, std::string_view json) {
   }
   if (report.command) page += inline_text(command_summary(*report.command)) + "\n\n";
   if (report.log) page += log_section(*report.log);
-  for (const Finding& finding : report.findings) page += finding_section(finding);
+  for (const Finding& finding : report.findings) page += finding_section(finding, report);
   for (const std::string& remark : remarks_of(report)) {
     page += formatted("Note: {}\n\n", inline_text(remark));
   }
   if (report.files) page += folded("Files", fenced_page(files_as_text(*report.files, {})));
+  if (json.empty()) return page + fenced("text", topic_lines(report));
   if (!report.checks.empty()) page += folded("All checks", table_of(report.checks));
   const std::string title =
       formatted("Whole report, for cuda-doctor show ({}, {})", inline_text(report.tool.version),

@@ -13,6 +13,7 @@ struct TextStyle {
   bool unicode = false;
   bool verbose = false;
   bool quiet = false;
+  bool brief = false;  ///< For Markdown: without the whole report.
   bool live = true;  ///< False for a saved report, whose fixes were not tried "just now".
 };
 

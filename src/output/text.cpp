@@ -51,7 +51,22 @@ Color color_of(Severity severity) {
   return Color::yellow;
 }
 
-void write_finding(Page& page, const Finding& finding, bool brief_notes) {
+void write_fixes(Page& page, const Finding& finding, const Report& report) {
+  for (const Fix& fix : finding.fixes) {
+    page.gap();
+    const bool first = &fix == finding.fixes.data();
+    if (first && shares_fix_with_next(finding, report)) {
+      page.verbatim("  Fix: the one below mends this too.", 0, Color::bold);
+      return;
+    }
+    page.verbatim("  " + fix_heading(fix, first, page.style().live), 0, Color::bold);
+    page.paragraph(fix.description, 2);
+    for (const std::string& command : fix.commands) page.verbatim(command, 4, Color::green);
+    if (fix.lasting) page.paragraph(*fix.lasting, 2);
+  }
+}
+
+void write_finding(Page& page, const Finding& finding, const Report& report, bool brief_notes) {
   const bool brief = brief_notes && finding.severity == Severity::note;
   const std::size_t details = finding.evidence.size() + finding.fixes.size();
   std::string summary = summary_of(finding);
@@ -61,14 +76,7 @@ void write_finding(Page& page, const Finding& finding, bool brief_notes) {
                  summary, 4);
   if (brief) return;
   for (const std::string& line : finding.evidence) page.paragraph("  ", Color::plain, line, 4);
-  for (const Fix& fix : finding.fixes) {
-    page.gap();
-    const bool first = &fix == finding.fixes.data();
-    page.verbatim("  " + fix_heading(fix, first, page.style().live), 0, Color::bold);
-    page.paragraph(fix.description, 2);
-    for (const std::string& command : fix.commands) page.verbatim(command, 4, Color::green);
-    if (fix.lasting) page.paragraph(*fix.lasting, 2);
-  }
+  write_fixes(page, finding, report);
 }
 
 void write_log_summary(Page& page, const LogSummary& log) {
@@ -92,7 +100,7 @@ void write_body(Page& page, const Report& report) {
   if (report.gpus) write_gpus(page, *report.gpus);
   // A healthy machine fits on one screen, notes and all.
   const bool brief_notes = report.kind == ReportKind::check && !page.style().verbose;
-  for (const Finding& finding : report.findings) write_finding(page, finding, brief_notes);
+  for (const Finding& finding : report.findings) write_finding(page, finding, report, brief_notes);
   page.paragraphs(remarks_of(report));
   page.gap();
 }
@@ -147,6 +155,15 @@ void write_differences(Page& page, const std::vector<Difference>& differences) {
   page.verbatim(counted(differences.size(), "difference") + ".", 0, Color::bold);
 }
 
+void write_recommendations(Page& page, const Report& report) {
+  for (const std::string& remark : remarks_of(report)) page.paragraph(remark);
+  for (const Recommendation& each : report.recommendations.value_or(std::vector<Recommendation>{})) {
+    page.gap();
+    page.paragraph(each.target + ": ", each.possible ? Color::bold : Color::red, each.reason, 2);
+    for (const std::string& command : each.commands) page.verbatim(command, 4, Color::green);
+  }
+}
+
 // It follows the command's own output, so it says who speaks, and says no more than it must.
 std::string run_as_text(const Report& report, const CommandResult& command,
                         const TextStyle& style) {
@@ -162,7 +179,7 @@ std::string run_as_text(const Report& report, const CommandResult& command,
                             static_cast<double>(report.duration_ms) / 1000),
                   0, Color::bold);
     if (style.quiet) return page.text();
-    for (const Finding& finding : report.findings) write_finding(page, finding, false);
+    for (const Finding& finding : report.findings) write_finding(page, finding, report, false);
     page.gap();
   }
   for (const std::string& remark : remarks_of(report)) {
@@ -196,6 +213,9 @@ std::string as_text(const Report& report, const TextStyle& style) {
     write_manual(page, *report.manual);
   } else if (report.differences) {
     write_differences(page, *report.differences);
+  } else if (report.recommendations) {
+    write_recommendations(page, report);
+    return page.text();
   } else if (report.entries) {
     for (const CatalogueEntry& entry : *report.entries) {
       page.verbatim(formatted("{:<28} {}", entry.id, entry.summary), 0);

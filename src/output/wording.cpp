@@ -18,9 +18,8 @@ struct Answer {
 
 std::vector<Answer> answers_of(const Report& report) {
   auto left = report.capabilities;
-  std::erase_if(left, [](const auto& each) {
-    return !each.second.needed && each.second.works == Works::unknown;
-  });
+  // "Build them: no" would alarm someone who builds nothing.
+  std::erase_if(left, [](const auto& each) { return !each.second.needed; });
   std::vector<Answer> answers;
   const auto take = [&](const char* name, const char* question, const char* topic) {
     if (const auto entry = left.extract(name)) answers.push_back({question, topic, entry.mapped()});
@@ -86,6 +85,16 @@ std::string tally(const Report& report) {
 std::string summary_of(const Finding& finding) {
   if (finding.confidence == Confidence::confirmed) return finding.summary;
   return formatted("{} ({})", finding.summary, finding.confidence);
+}
+
+bool shares_fix_with_next(const Finding& finding, const Report& report) {
+  if (finding.fixes.empty() || finding.fixes.front().commands.empty()) return false;
+  const Finding* const end = report.findings.data() + report.findings.size();
+  return std::any_of(&finding + 1, end, [&](const Finding& later) {
+    return later.severity != Severity::note && !later.fixes.empty() &&
+           later.fixes.front().commands == finding.fixes.front().commands &&
+           later.fixes.front().description == finding.fixes.front().description;
+  });
 }
 
 std::string fix_heading(const Fix& fix, bool first, bool live) {

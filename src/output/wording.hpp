@@ -18,6 +18,8 @@ std::string tally(const Report& report);
 /// With its confidence, unless it is confirmed.
 std::string summary_of(const Finding& finding);
 /// "Fix (tried just now: the test kernel then runs)"
+/// Whether a later finding has the same commands as its first fix. They are shown once, at the end.
+bool shares_fix_with_next(const Finding& finding, const Report& report);
 std::string fix_heading(const Fix& fix, bool first, bool live);
 /// The report's own, and one for each value in it that is from a newer release.
 Strings remarks_of(const Report& report);

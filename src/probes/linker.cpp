@@ -65,7 +65,15 @@ struct Loaded {
   formats::ElfLinkage linkage;
   Strings inherited_rpath;  ///< Of the files that led to this one, the nearest first.
   bool readable = false;
+  bool is_foreign = false;
 };
+
+// NVIDIA's C functions start with their library's name: ncclGroupEnd, cusparseLtInit.
+bool is_function_of(std::string_view symbol, const knowledge::NvidiaLibrary* library) {
+  if (library == nullptr || symbol.size() <= library->start.size()) return false;
+  const char next = symbol[library->start.size()];
+  return (next == '_' || to_lower(next) != next) && knowledge::nvidia_library(symbol) == library;
+}
 
 class Resolver {
  public:
@@ -82,12 +90,12 @@ class Resolver {
       if (&root == &plan_.roots.back()) append(loaded_.back().linkage.needed, plan_.opened_by_name);
       for (; next < loaded_.size(); ++next) follow(loaded_[next]);
     }
+    for (const Loaded& each : loaded_) result_.files.push_back(each.path);
     if (!plan_.roots.empty() && !paths_.contains("libcuda.so.1")) {
-      Strings all;
-      for (const Loaded& each : loaded_) all.push_back(each.path);
       result_.unlinked_driver_calls =
-          unresolved_symbols(files_, plan_.roots.front(), all, is_driver_function);
+          unresolved_symbols(files_, plan_.roots.front(), result_.files, is_driver_function);
     }
+    if (count_missing(result_) == 0) find_unversioned_symbols_lacking();
     std::erase_if(result_.libraries, std::not_fn(is_worth_recording));
     return result_;
   }
@@ -95,6 +103,7 @@ class Resolver {
  private:
   Loaded read(const std::string& path, const Strings& inherited) const {
     Loaded file{.path = path, .inherited_rpath = inherited};
+    file.is_foreign = has(plan_.foreign_folders, path::parent(path));
     file.readable =
         with_elf(files_, path, [&](const formats::Elf& elf) { file.linkage = elf.linkage(); });
     return file;
@@ -108,6 +117,12 @@ class Resolver {
     return own;
   }
 
+  bool holds(const Strings& folders, const std::string& name) const {
+    return std::ranges::any_of(folders, [&](const std::string& folder) {
+      return files_.exists(path::join(folder, name));
+    });
+  }
+
   LinkedLibrary find(const std::string& name, const Loaded& by) const {
     const bool preloaded = std::ranges::any_of(
         plan_.preloaded, [&](const std::string& start) { return name.starts_with(start); });
@@ -115,6 +130,10 @@ class Resolver {
     if (preloaded) {
       own.rpath.insert(own.rpath.begin(), plan_.fallback_folders.begin(),
                        plan_.fallback_folders.end());
+    }
+    own.rpath.insert(own.rpath.begin(), plan_.foreign_folders.begin(), plan_.foreign_folders.end());
+    if (!holds(own.rpath, name) && !holds(own.runpath, name)) {
+      append(own.rpath, plan_.provided_folders);
     }
     LibrarySearch search = loader_.search(name, own);
     if (search.picked() == nullptr) {
@@ -133,6 +152,7 @@ class Resolver {
   }
 
   void follow(const Loaded& file) {
+    if (file.is_foreign) return;
     if (!file.readable) add_once(result_.unread, file.path);
     const Strings passed_on =
         file.linkage.runpath.empty() ? own_path(file).rpath : file.inherited_rpath;
@@ -205,6 +225,43 @@ class Resolver {
                               [&](std::string_view symbol) { return from_there.contains(symbol); });
   }
 
+  // NCCL and a few others have no symbol versions, so only a symbol's name tells its library.
+  void find_unversioned_symbols_lacking() {
+    for (LinkedLibrary& library : result_.libraries) {
+      const knowledge::NvidiaLibrary* known = knowledge::nvidia_library(library.name);
+      if (known == nullptr || !is_usable(library) || !library.missing_symbols.empty()) continue;
+      Strings providers{library.picked->path};
+      append(providers, result_.files);
+      for (const Loaded& user : loaded_) {
+        const bool is_beside = path::parent(user.path) == path::parent(library.picked->path);
+        if (user.is_foreign || is_beside || !has(user.linkage.needed, library.name)) continue;
+        library.missing_symbols =
+            unresolved_symbols(files_, user.path, providers,
+                               [&](std::string_view name) { return is_function_of(name, known); });
+        if (library.missing_symbols.empty()) continue;
+        library.needed_by = user.path;
+        break;
+      }
+    }
+    if (plan_.binds_all_symbols) find_undefined_symbols();
+  }
+
+  void find_undefined_symbols() {
+    const auto is_explained = [](const LinkedLibrary& library) {
+      return !is_usable(library) || !library.missing_symbols.empty() ||
+             !library.missing_versions.empty();
+    };
+    if (std::ranges::any_of(result_.libraries, is_explained)) return;
+    // The interpreter has these, and the libraries that it has loaded itself.
+    const auto is_wanted = [](std::string_view name) {
+      return !starts_with_any(name, {"Py", "_Py", "__"}) && !is_driver_function(name);
+    };
+    Strings providers = result_.files;
+    append(providers, resolve_linkage(files_, loader_, {.roots = {plan_.executable}}).files);
+    result_.undefined_symbols =
+        unresolved_symbols(files_, plan_.roots.front(), providers, is_wanted);
+  }
+
   const os::Files& files_;
   const Loader& loader_;
   const LinkPlan& plan_;
@@ -242,6 +299,13 @@ bool is_usable(const LinkedLibrary& library) {
   return library.picked && library.picked->state == LibraryState::usable;
 }
 
+std::size_t count_missing(const Linkage& linkage) {
+  const auto is_missing = [](const LinkedLibrary& library) {
+    return !is_usable(library) && !knowledge::is_driver_library(library.name);
+  };
+  return static_cast<std::size_t>(std::ranges::count_if(linkage.libraries, is_missing));
+}
+
 bool is_worth_recording(const LinkedLibrary& library) {
   if (!is_usable(library) || !library.missing_versions.empty()) return true;
   return knowledge::is_cuda_library(library.name) || contains(library.name, "boost_python");
@@ -265,13 +329,12 @@ Strings unresolved_symbols(const os::Files& files, const std::string& file,
   each_symbol(files, file, SymbolKind::undefined, [&](const ElfSymbol& symbol) {
     if (!symbol.weak && wanted(symbol.name)) open.emplace(symbol.name);
   });
-  const auto resolve = [&](const ElfSymbol& symbol) {
-    if (const auto found = open.find(symbol.name); found != open.end()) open.erase(found);
-  };
+  Strings names(open.begin(), open.end());
+  const auto resolve = [&](const formats::Elf& elf) { elf.remove_defined(names); };
   for (const std::string& library : libraries) {
-    if (open.empty() || !each_symbol(files, library, SymbolKind::defined, resolve)) return {};
+    if (names.empty() || !with_elf(files, library, resolve)) return {};
   }
-  return {open.begin(), open.end()};
+  return names;
 }
 
 }  // namespace doctor::probes

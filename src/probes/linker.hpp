@@ -20,11 +20,20 @@ struct LinkPlan {
   Strings fallback_folders;  ///< Where the package looks by itself, when the loader finds nothing.
   Strings preloaded;         ///< Beginnings of names that it takes from those folders first.
   Strings other_folders;     ///< Where a missing library might be; only for a fix.
+  /// The folders of the packages that it requires. Where a file's own search path lacks a library,
+  /// Python is taken to have loaded it from here.
+  Strings provided_folders;
+  /// Another package's, which are loaded first. What their files lack is that package's fault.
+  Strings foreign_folders;
+  /// The first root is a Python module, whose every symbol must be in one of its libraries.
+  bool binds_all_symbols = false;
 };
 
 LinkedLibrary linked_library(const std::string& name, const std::string& needed_by,
                              const LibrarySearch& search);
 bool is_usable(const LinkedLibrary& library);
+/// The driver's libraries do not count: no package brings them.
+std::size_t count_missing(const Linkage& linkage);
 /// A Linkage holds the CUDA libraries, and any other only where it is at fault.
 bool is_worth_recording(const LinkedLibrary& library);
 

@@ -30,7 +30,11 @@ struct Linkage {
                                   ///< to the driver.
   bool path_ignored = false;      ///< Python on Windows does not search PATH for a module's DLLs.
   Strings unread;  ///< Files that it loads, whose own needs and symbols could not be read.
+  Strings undefined_symbols;  ///< Those of a Python module that none of its libraries defines.
+
+  Strings files;  ///< All that would be loaded.
 };
-BOOST_DESCRIBE_STRUCT(Linkage, (), (libraries, unlinked_driver_calls, path_ignored, unread))
+BOOST_DESCRIBE_STRUCT(Linkage, (),
+                      (libraries, unlinked_driver_calls, path_ignored, unread, undefined_symbols))
 
 }  // namespace doctor

@@ -75,7 +75,8 @@ bool is_python(const std::string& program) {
 std::string interpreter_of(const Context& context, const std::string& program,
                            const std::string& package_file) {
   std::string own = std::string(before(package_file, "/lib/python")) + "/bin/python3";
-  if (!(is_python(program) && contains(program, '/')) && context.files.is_program(own)) return own;
+  const bool is_named = is_python(program) && contains(program, '/');
+  if (!is_named && !package_file.empty() && context.files.is_program(own)) return own;
   if (!is_python(program)) return {};
   return context.files.find_program(program, context.environment.entries("PATH"));
 }
@@ -168,6 +169,11 @@ WatchedCommand watch_command(const Context& context, const Strings& arguments, S
   command.used_gpu = gpu_use_of(context, seen, command);
   if (command.failed()) {
     find_packages_in_traceback(context, arguments.front(), command);
+    // Its package may be one that has no data file.
+    const std::string frame = line_with(command.output, {"/site-packages/"});
+    if (command.python.empty()) {
+      command.python = interpreter_of(context, arguments.front(), std::string(after(frame, "\"")));
+    }
   } else {
     command.output.clear();
   }

@@ -48,13 +48,16 @@ std::vector<ExerciseJob> jobs_for(const Request& request, const Interpreter& pyt
   std::vector<ExerciseJob> jobs;
   for (const GpuPackage& package : packages.gpu_packages) {
     const bool import_only = !gpu_works || !package.gpu_build;
-    for (const knowledge::Exercise& exercise :
-         knowledge::package_file(package.framework).exercise) {
+    const auto& exercises = knowledge::package_file(package.framework).exercise;
+    if (exercises.empty() && !package.module.empty() && !request.exercises) {
+      jobs.push_back({python.path, package.id(), "import", true, temp.scratch, package.module});
+    }
+    for (const knowledge::Exercise& exercise : exercises) {
       if (request.exercises &&
           !has(*request.exercises, experiment_id(package.framework, exercise.name))) {
         continue;
       }
-      jobs.push_back({python.path, package.framework, exercise.name, import_only, temp.scratch});
+      jobs.push_back({python.path, package.framework, exercise.name, import_only, temp.scratch, package.module});
       if (import_only) break;
     }
   }
@@ -90,10 +93,13 @@ ImportRun run_exercise(const Context& context, const ExerciseJob& job) {
   if (caches.folder().empty()) return {.framework = job.framework, .exercise = job.exercise};
   keep_to_folder(context.files, caches.folder(), environment);
   const std::string script = path::join(caches.folder(), "exercise.py");
-  os::replace_file(script, exercise_script(*file.exercise_named(job.exercise)),
+  const knowledge::Exercise* exercise = file.exercise_named(job.exercise);
+  const knowledge::Exercise none{.code = "run = print"};
+  os::replace_file(script, exercise_script(exercise != nullptr ? *exercise : none),
                    os::Durability::none);
 
-  const Strings arguments{job.python, script, file.module, job.import_only ? "import" : "run"};
+  const Strings arguments{job.python, script, job.module,
+                          job.import_only ? "import" : "run"};
   const auto start = Clock::now();
   WorkerClient client(
       os::Command{.arguments = arguments, .environment = environment, .keep_end = true},

@@ -15,6 +15,7 @@ struct ExerciseJob {
   Keyword exercise;
   bool import_only = false;
   std::string scratch;
+  std::string module;
 };
 
 /// The Python program that imports the package and runs the exercise.

@@ -1,46 +1,49 @@
 #include "describe_interpreter_py.hpp"
-#include "os/system.hpp"
 #include "probes/children.hpp"
 #include "probes/linker.hpp"
 #include "probes/probes.hpp"
+#include "probes/python/interpreter_choice.hpp"
+#include "probes/python/project.hpp"
 #include "util/lists.hpp"
 #include "util/path.hpp"
 
 namespace doctor::probes {
 namespace {
 
-std::string active_interpreter(const Context& context, const Request& request,
-                               const SearchPaths& paths) {
-  const Strings on_path = child_environment(context, paths).entries("PATH");
-  if (!request.python.empty()) return context.files.find_program(request.python, on_path);
-  Strings folders = on_path;
-  for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
-    const std::string prefix = context.environment.value(variable);
-    if (prefix.empty()) continue;
-    if (os::on_windows) {
-      append(folders, {path::join(prefix, "Scripts"), prefix});
-    } else {
-      folders.push_back(prefix + "/bin");
-    }
+// Only micromamba or mamba may be installed.
+std::optional<Keyword> conda_program(const Context& context, const Strings& on_path) {
+  const auto is_there = [&](const char* name) {
+    return !context.files.find_program(name, on_path).empty();
+  };
+  if (context.environment.is_set("CONDA_EXE") || is_there("conda")) return std::nullopt;
+  for (const char* name : {"mamba", "micromamba"}) {
+    if (is_there(name) || path::name(context.variable("MAMBA_EXE")) == name) return name;
   }
-  Strings names{"python3", "python"};
-  if (os::on_windows) names = {"python.exe"};
-  for (const std::string& folder : folders) {
-    for (const std::string& name : names) {
-      std::string program = path::join(folder, name);
-      if (!folder.empty() && context.files.is_program(program)) return program;
-    }
-  }
-  // python.org's installer puts only its launcher on PATH.
-  if (os::on_windows) return context.files.find_program("py", on_path);
-  return {};
+  return std::nullopt;
+}
+
+void read_installers(const Context& context, const Strings& on_path, Interpreter& python) {
+  const os::Files& files = context.files;
+  const auto is_in_a_module_folder = [&](const char* name) {
+    return std::ranges::any_of(python.module_folders, [&](const std::string& folder) {
+      return files.exists(path::join(folder, name));
+    });
+  };
+  const auto settings = files.read(python.prefix + "/pyvenv.cfg", 65536);
+  python.conda = files.is_folder(python.prefix + "/conda-meta");
+  python.made_by_uv = !value_of_key(settings.value_or(""), "uv", '=').empty();
+  python.lacks_pip = !is_in_a_module_folder("pip");
+  python.externally_managed = !settings && is_in_a_module_folder("EXTERNALLY-MANAGED");
+  if (python.conda) python.conda_program = conda_program(context, on_path);
+  python.project = project_of(context, python);
 }
 
 }  // namespace
 
 Observed<Interpreter> interpreter(const Context& context, const Request& request,
                                   const SearchPaths& paths) {
-  Interpreter python{.path = active_interpreter(context, request, paths)};
+  const Strings on_path = child_environment(context, paths).entries("PATH");
+  Interpreter python = choose_interpreter(context, request.python, on_path);
   if (python.path.empty()) return Missing{Reason::absent, "there is no Python on PATH"};
   const os::Files& files = context.files;
   const auto answer =
@@ -60,11 +63,10 @@ Observed<Interpreter> interpreter(const Context& context, const Request& request
   python.prefix = value("prefix");
   python.extension_suffix = value("suffix");
   python.has_headers = !files.info(value("include") + "/Python.h").is(Reason::absent);
-  python.conda = files.is_folder(python.prefix + "/conda-meta");
-  python.made_by_uv = !value_of_key(files.text(python.prefix + "/pyvenv.cfg"), "uv", '=').empty();
   for (const auto line : lines_of(answer.output)) {
     if (line.starts_with("folder=")) add_once(python.module_folders, std::string(after(line, "=")));
   }
+  read_installers(context, on_path, python);
   return python;
 }
 

@@ -2,10 +2,11 @@
 #include <optional>
 
 #include "formats/elf.hpp"
+#include "knowledge/frameworks.hpp"
+#include "knowledge/releases.hpp"
 #include "os/system.hpp"
 #include "probes/linker.hpp"
-#include "probes/python/packages.hpp"
-#include "probes/windows/dll_search.hpp"
+#include "probes/python/package_links.hpp"
 #include "util/lists.hpp"
 #include "util/path.hpp"
 
@@ -15,28 +16,29 @@ namespace {
 class PackageReader {
  public:
   PackageReader(const PythonEnvironment& environment, const knowledge::PackageFile& file,
-                const Distribution& distribution)
+                const PackageParts& parts)
       : site_(environment),
         files_(environment.context.files),
         variables_(environment.context.environment),
         file_(file),
-        package_{.framework = file.id, .distribution = distribution} {}
+        parts_(parts),
+        package_{.framework = file.id,
+                 .distribution = parts.front()->distribution} {}
 
   GpuPackage run() {
+    read_general_values();
     read_values();
     read_build();
+    package_.module = knowledge::with_values(file_.module, values_).value_or("");
     find_extension();
     find_required_parts();
     if (package_.gpu_build) read_code();
     if (package_.gpu_build && file_.extensions) read_extensions(*file_.extensions);
     if (file_.kernel_cache) read_kernel_cache(*file_.kernel_cache);
-    if (!package_.extension_kind.differs_from(site_.python.kind)) package_.linkage = linkage();
-    for (const LinkedLibrary& library : package_.linkage.libraries) {
-      // These libraries' sonames follow CUDA's major version.
-      if (!package_.cuda && starts_with_any(library.name, {"libcudart.so.", "libcublas.so."})) {
-        package_.cuda = Version::parse(after(library.name, ".so."));
-      }
-    }
+    if (!package_.extension_kind.differs_from(site_.python.kind)) read_linkage();
+    settle_cuda_version();
+    sum_up_linkage(site_, parts_, package_);
+    read_run_time_needs();
     return package_;
   }
 
@@ -81,6 +83,10 @@ class PackageReader {
   }
 
   std::optional<std::string> read_value(const knowledge::ValueSource& source) {
+    if (!source.variable.empty()) {
+      if (variables_.value(source.variable).empty()) return std::nullopt;
+      return variables_.value(source.variable);
+    }
     if (!source.file.empty()) {
       const Strings found = own_files({source.file});
       if (found.empty()) return std::nullopt;
@@ -91,15 +97,16 @@ class PackageReader {
     }
     const Distribution* distribution = &package_.distribution;
     if (!source.distribution.empty()) {
-      distribution = first_where(site_.packages.distributions, [&](const Distribution& each) {
-        return knowledge::fits_pattern(each.name, source.distribution);
+      const auto* other = first_where(site_.site.packages, [&](const InstalledPackage& each) {
+        return knowledge::fits_pattern(each.distribution.name, source.distribution);
       });
+      if (other == nullptr) return std::nullopt;
+      distribution = &other->distribution;
     }
-    if (distribution == nullptr) return std::nullopt;
     return knowledge::captured(distribution->name + " " + distribution->version, source.capture);
   }
 
-  void read_values() {
+  void read_general_values() {
     const Version python = site_.python.version;
     values_ = {{"version", package_.distribution.version},
                {"installer", package_.distribution.installer},
@@ -108,6 +115,21 @@ class PackageReader {
                {"home", variables_.value("HOME")},
                {"cache_home", variables_.value("XDG_CACHE_HOME")}};
     if (values_["cache_home"].empty()) values_["cache_home"] = values_["home"] + "/.cache";
+    if (const auto cuda = site_.packages.torch_cuda()) knowledge::set_cuda(values_, *cuda, "torch_");
+    optional_files_ = own_files(file_.optional_files);
+    entries_ = cuda_entries(files_, parts_, optional_files_);
+    if (!entries_.empty()) values_["gpu_code"] = entries_.front().binary->path;
+    package_.links_torch = file_.id != "torch" && !entries_.empty() &&
+                           entries_.front().binary->links_torch;
+    const auto cuda = cuda_of_parts(parts_, !file_.id.empty());
+    if (cuda && file_.per_cuda.empty()) values_["cuda_seen"] = cuda->str();
+    for (const InstalledPackage* part : parts_) {
+      append(package_.unread, part->unread);
+      append(package_.missing_files, part->damaged);
+    }
+  }
+
+  void read_values() {
     for (const auto& [name, source] : file_.values) {
       if (const auto value = read_value(source)) values_[name] = *value;
     }
@@ -118,7 +140,9 @@ class PackageReader {
     // It is a CPU build only where all that could show CUDA was read.
     package_.gpu_build = file_.gpu_build_has.empty() || !package_.unread.empty() ||
                          std::ranges::any_of(file_.gpu_build_has, was_found);
-    if (package_.gpu_build && was_found("cuda")) package_.cuda = Version::parse(values_["cuda"]);
+    if (package_.gpu_build) {
+      package_.cuda = Version::parse(value_in(values_, was_found("cuda") ? "cuda" : "cuda_seen"));
+    }
     if (package_.cuda) knowledge::set_cuda(values_, *package_.cuda);
   }
 
@@ -163,14 +187,17 @@ class PackageReader {
 
   void read_code() {
     const Strings found = own_files(file_.code_files);
-    if (found.empty()) return;
-    const auto mapped = noted(found.front(), files_.map(found.front()));
+    if (!found.empty()) read_code_in(found.front());
+  }
+
+  void read_code_in(const std::string& file) {
+    const auto mapped = noted(file, files_.map(file));
     if (!mapped) return;
     try {
       package_.code = read_mapped_binary(*mapped).code;
-      package_.code_file = found.front();
+      package_.code_file = file;
     } catch (const FormatError&) {
-      package_.missing_files.push_back(found.front());
+      add_once(package_.missing_files, file);
     }
   }
 
@@ -221,46 +248,140 @@ class PackageReader {
     }
   }
 
-  LinkPlan link_plan() {
-    LinkPlan plan{.executable = site_.python.executable};
-    if (file_.libraries_from == knowledge::LibrariesFrom::system) {
-      plan.other_folders = site_.wheel_libraries;
-    } else {
-      plan.fallback_folders = site_.wheel_libraries;
-    }
-    append(plan.other_folders, site_.toolkit_libraries);
+  // The one library, of those for several CUDA versions, that it would pick beside this torch.
+  std::string variant_for_torch() {
+    const auto* variant = first_where(file_.per_cuda, [&](const knowledge::CudaVariant& each) {
+      return each.when.holds(values_);
+    });
+    const auto name = knowledge::with_values(variant != nullptr ? variant->file : "", values_);
+    if (!name || name->empty()) return {};
+    const std::string pattern = os::on_windows ? replace_all(*name, ".so", ".dll") : *name;
+    const Strings found = own_files({pattern});
+    if (found.empty() && package_.unread.empty()) package_.missing_variant = pattern;
+    return found.empty() ? "" : found.back();
+  }
+
+  void add_load_steps(LinkPlan& plan) {
     append(plan.other_folders, knowledge::each_with_values(file_.library_hints, values_));
     for (const knowledge::LoadStep& step : file_.load) {
       if (!step.when.holds(values_)) continue;
+      const Strings opened = knowledge::each_with_values(step.opens, values_);
       append(plan.roots, own_files(step.files));
-      append(plan.opened_by_name, knowledge::each_with_values(step.opens, values_));
+      append(plan.opened_by_name, opened);
+      if (step.for_gpu_only) append(package_.gpu_only_libraries, opened);
+      for (const std::string& name : step.needed_for.empty() ? Strings{} : opened) {
+        package_.needed_for[name] = step.needed_for;
+      }
       append(plan.preloaded, step.preloads);
       if (step.searches_toolkits) append(plan.fallback_folders, site_.toolkit_libraries);
     }
+  }
+
+  // Where the data file names the binaries, it also says how they find their libraries.
+  LinkPlan link_plan() {
+    const auto names_files = [](const knowledge::LoadStep& step) { return !step.files.empty(); };
+    LinkPlan plan{.executable = site_.python.executable, .other_folders = site_.wheel_libraries};
+    const bool finds_wheels = file_.finds_wheels(values_);
+    const bool imports_torch =
+        package_.links_torch || file_.has_step(&knowledge::LoadStep::imports_torch, values_);
+    if (std::ranges::none_of(file_.load, names_files) || imports_torch || !file_.libraries_in.empty()) {
+      plan = plan_for_parts(site_, parts_, imports_torch, finds_wheels);
+    }
+    if (!file_.id.empty() && finds_wheels) plan.fallback_folders = site_.wheel_libraries;
+    package_.ignores_wheels = file_.id.empty() ? plan.binds_all_symbols : !finds_wheels;
+    plan.binds_all_symbols &= file_.id.empty();
+    append(plan.other_folders, site_.toolkit_libraries);
+    add_load_steps(plan);
     return plan;
   }
 
-  Linkage linkage() {
+  void read_linkage() {
     LinkPlan plan = link_plan();
-    if (!os::on_windows) return resolve_linkage(files_, site_.loader, plan);
-    plan.fallback_folders = folders_added_by(site_.context, package_.distribution.folder, file_.id);
-    plan.other_folders = site_.toolkit_libraries;
-    return resolve_imports(site_.context, plan, site_.python.version);
+    if (const std::string variant = variant_for_torch(); !variant.empty()) {
+      plan.roots = {variant};
+      read_code_in(variant);
+    }
+    if (!file_.per_cuda.empty() && plan.roots.empty()) return;
+    std::string main;
+    if (plan.roots.empty()) {
+      main = follow_main_part(site_, entries_, plan, package_);
+    } else {
+      package_.linkage = follow_libraries(site_, package_, plan);
+    }
+    if (!file_.id.empty() && package_.need == PartNeed::optional) package_.need = PartNeed::required;
+    if (package_.module.empty()) package_.module = module_to_import(*parts_.front(), main);
+    const auto is_main = [&](const CudaEntry& each) { return each.binary->path == main; };
+    const CudaEntry* entry = first_where(entries_, is_main);
+    if (entry != nullptr && entry->binary->is_module && file_.extension.empty()) {
+      package_.extension = main;
+      package_.extension_kind = kind_of_file(files_, main);
+    }
+    if (entry != nullptr && package_.code.empty() && file_.code_files.empty()) {
+      read_loaded_code(site_, parts_, optional_files_, package_);
+    }
+    read_preload_need(plan);
+  }
+
+  void read_preload_need(LinkPlan plan) {
+    if (!file_.preload_call || os::on_windows || plan.roots.empty()) return;
+    if (!file_.preload_call->when.holds(values_)) return;
+    plan.fallback_folders.clear();
+    plan.preloaded.clear();
+    package_.needs_preload_call = count_missing(follow_libraries(site_, package_, plan)) > 0;
+  }
+
+  void settle_cuda_version() {
+    if (package_.cuda || !package_.gpu_build || picks_a_variant()) return;
+    for (const LinkedLibrary& library : package_.linkage.libraries) {
+      if (!package_.cuda) package_.cuda = knowledge::cuda_of_library(library.name);
+    }
+    // A runtime that is linked in shows no version. But only so new a compiler writes this PTX.
+    for (const FatbinGroup& group : package_.cuda ? GpuCode{} : package_.code) {
+      for (const CodeTarget& target : group.targets) {
+        if (target.ptx) package_.cuda = std::max(package_.cuda, knowledge::cuda_of_ptx(target.isa));
+      }
+    }
+  }
+
+  bool picks_a_variant() const {
+    if (!file_.per_cuda.empty()) return true;
+    return !entries_.empty() &&
+           std::ranges::count(entries_, entries_.front().family, &CudaEntry::family) > 1;
+  }
+
+  void read_run_time_needs() {
+    const auto* floor = first_where(file_.oldest_sm, [&](const knowledge::GpuFloor& each) {
+      return each.when.holds(values_);
+    });
+    if (floor != nullptr) package_.oldest_sm = floor->sm;
+    package_.toolkit_check_off = variables_.value(file_.skip_check_variable) == "1";
+    if (file_.compiles != knowledge::Compiles::c || os::on_windows) return;
+    RunTimeCompiler& compiler = package_.c_compiler.emplace();
+    const std::string named = variables_.value("CC");
+    for (const std::string& name : named.empty() ? file_.c_compilers : Strings{named}) {
+      compiler.found = or_else(compiler.found, files_.find_program(name, variables_.entries("PATH")));
+    }
+    for (const std::string& name : file_.c_compilers) {
+      compiler.elsewhere = or_else(compiler.elsewhere, files_.find_program(name, {"/usr/bin"}));
+    }
   }
 
   const PythonEnvironment& site_;
   const os::Files& files_;
   const os::Environment& variables_;
   const knowledge::PackageFile& file_;
+  const PackageParts& parts_;
   GpuPackage package_;
+  Strings optional_files_;
+  std::vector<CudaEntry> entries_;
   knowledge::PackageValues values_;
 };
 
 }  // namespace
 
 GpuPackage read_package(const PythonEnvironment& environment, const knowledge::PackageFile& file,
-                        const Distribution& distribution) {
-  return PackageReader(environment, file, distribution).run();
+                        const PackageParts& parts) {
+  return PackageReader(environment, file, parts).run();
 }
 
 }  // namespace doctor::probes

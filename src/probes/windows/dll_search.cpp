@@ -112,6 +112,8 @@ Linkage resolve_imports(const Context& context, const LinkPlan& plan,
   for (const std::string& root : plan.roots) {
     const DllSearch dlls = search_for(context, plan, root, !linkage.path_ignored);
     for (std::deque<std::string> users{root}; !users.empty(); users.pop_front()) {
+      add_once(linkage.files, users.front());
+      if (has(plan.foreign_folders, path::parent(users.front()))) continue;
       const auto imports = imports_of(context.files, users.front());
       if (!imports) add_once(linkage.unread, users.front());
       for (const std::string& spelled : imports.value_or(Strings{})) {

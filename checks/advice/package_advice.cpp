@@ -1,0 +1,138 @@
+#include "checks/advice/package_advice.hpp"
+
+#include "checks/fixes/fixes.hpp"
+#include "checks/install/install_commands.hpp"
+#include "checks/install/install_fixes.hpp"
+#include "checks/python/gpu_support.hpp"
+#include "knowledge/releases.hpp"
+
+namespace doctor::checks {
+namespace {
+
+class PackageAdviser {
+ public:
+  explicit PackageAdviser(const PythonFacts& facts)
+      : facts_(facts), target_(install_target(facts, facts.driver, facts.python.version)) {}
+
+  PackageAdvice run(const Strings& targets, bool share_environment) {
+    for (const std::string& each : targets) {
+      const std::string name = installed_name(each);
+      if (has_table(name)) wishes_.push_back({PackageWish::Kind::newest_build, name});
+    }
+    choices_ = choose(share_environment);
+    PackageAdvice advice{.torch_cuda = choices_.torch_cuda};
+    for (const std::string& each : targets) advice.recommendations.push_back(recommend(each));
+    return advice;
+  }
+
+ private:
+  // "cupy" stands for the cupy-cuda12x that is there.
+  std::string installed_name(const std::string& target) const {
+    if (facts_.packages.named(target) != nullptr) return target;
+    const auto* package = first_where(facts_.packages.gpu_packages, [&](const GpuPackage& each) {
+      return each.framework == target;
+    });
+    return package != nullptr ? package->distribution.name : target;
+  }
+
+  bool has_table(const std::string& name) const {
+    const Distribution* installed = facts_.packages.named(name);
+    if (installed != nullptr && installed->installer == "conda") return false;
+    return !knowledge::builds_for(name).empty();
+  }
+
+  static std::optional<int> major_of(const BuildChoice& choice) {
+    if (!choice.build || !choice.build->cuda) return std::nullopt;
+    return choice.build->cuda->major;
+  }
+
+  BuildChoices choose(bool share_environment) const {
+    BuildChoices newest = choose_builds(facts_.packages, target_, wishes_);
+    if (wishes_.size() < 2) return newest;
+    if (!share_environment) {
+      if (!newest.torch_cuda) return newest;
+      return choose_builds(facts_.packages, target_, wishes_, newest.torch_cuda->major);
+    }
+    constexpr int oldest_major = 11;
+    for (int major = knowledge::toolkit_releases().back().cuda.major; major >= oldest_major; --major) {
+      BuildChoices alike = choose_builds(facts_.packages, target_, wishes_, major);
+      const auto has_major = [&](const BuildChoice& each) {
+        return major_of(each).value_or(major) == major;
+      };
+      if (alike.stuck == newest.stuck && std::ranges::all_of(alike.changes, has_major)) return alike;
+    }
+    return newest;
+  }
+
+  // torch and the packages that are built for it go into one command.
+  BuildChoices choices_for(const BuildChoice& own) const {
+    const auto is_of_torch = [](const BuildChoice& each) {
+      return each.replaces == "torch" || !each.was_wished || !each.build->needs.empty();
+    };
+    BuildChoices some{.torch_cuda = choices_.torch_cuda};
+    for (const BuildChoice& each : choices_.changes) {
+      if (&each == &own || (is_of_torch(own) && is_of_torch(each))) some.changes.push_back(each);
+    }
+    return some;
+  }
+
+  // The tables may lag behind.
+  bool is_there_and_newer(const std::string& name, const knowledge::Build& build) const {
+    const GpuPackage* package = facts_.packages.gpu_package(name);
+    return package != nullptr && package->gpu_build &&
+           std::is_gt(compare_releases(package->distribution.version, build.version)) &&
+           judge_package_support(facts_, *package).status() == CheckStatus::pass;
+  }
+
+  std::string reason_for(const std::string& name, const BuildChoice& choice) const {
+    const knowledge::Build& build = *choice.build;
+    std::string reason = build_in_words(build) + " is the newest build that fits.";
+    const auto torch_cuda = choices_.torch_cuda;
+    if (!build.needs.empty() && torch_cuda) reason += " The command keeps torch in step with it.";
+    if (torch_cuda && major_of(choice).value_or(torch_cuda->major) != torch_cuda->major) {
+      reason += formatted(" torch is for CUDA {}, so give {} an environment of its own.",
+                          torch_cuda->major, name);
+    }
+    return reason;
+  }
+
+  Recommendation without_table(const std::string& target, const std::string& name) const {
+    const Fix fix = grant_wishes(facts_, {{PackageWish::Kind::newest_build, name}});
+    return {target, !fix.commands.empty(), fix.commands, fix.description};
+  }
+
+  Recommendation recommend(const std::string& target) const {
+    const std::string name = installed_name(target);
+    if (!has_table(name)) return without_table(target, name);
+    const auto* choice = first_where(choices_.changes, [&](const BuildChoice& each) {
+      return each.replaces == name && each.build;
+    });
+    if (choice == nullptr) return {target, false, {}, why_nothing_fits(name, target_)};
+    if (is_there_and_newer(name, *choice->build)) {
+      return {target, true, {}, formatted("{} is installed, and fits.",
+                                          package_name(*facts_.packages.gpu_package(name)))};
+    }
+    InstallPlan plan = plan_of_choices(facts_, choices_for(*choice));
+    // The reason says that already.
+    std::erase_if(plan.sentences, [](const std::string& sentence) {
+      return sentence.starts_with("Install ") || contains(sentence, "must go with it");
+    });
+    const Fix fix = fix_of_plan(facts_, plan);
+    return {target, true, fix.commands,
+            std::string(trim(reason_for(target, *choice) + " " + fix.description))};
+  }
+
+  const PythonFacts& facts_;
+  knowledge::InstallTarget target_;
+  std::vector<PackageWish> wishes_;
+  BuildChoices choices_;
+};
+
+}  // namespace
+
+PackageAdvice advise_on_packages(const PythonFacts& facts, const Strings& targets,
+                                 bool share_environment) {
+  return PackageAdviser(facts).run(targets, share_environment);
+}
+
+}  // namespace doctor::checks

@@ -1,0 +1,190 @@
+#include "checks/install/library_fixes.hpp"
+
+#include "checks/binary/linkage.hpp"
+#include "checks/fixes/distribution.hpp"
+#include "checks/install/install_fixes.hpp"
+#include "checks/install/install_plan.hpp"
+#include "checks/python/requirements.hpp"
+#include "knowledge/frameworks.hpp"
+
+namespace doctor::checks {
+namespace {
+
+using knowledge::NvidiaLibrary;
+
+Strings libraries_lacking(const GpuPackage& package, const std::string& first) {
+  Strings names{first};
+  for (const LinkedLibrary& library : package.linkage.libraries) {
+    const bool is_usable = library.picked && library.picked->state == LibraryState::usable;
+    if (!is_usable && !knowledge::is_driver_library(library.name)) add_once(names, library.name);
+  }
+  return names;
+}
+
+bool has_wheel(const std::string& name) {
+  const NvidiaLibrary* library = knowledge::nvidia_library(name);
+  return library != nullptr && !library->wheel.empty();
+}
+
+std::string wheel_requirement(const PythonFacts& facts, const GpuPackage& package,
+                              const std::string& name, int major) {
+  const NvidiaLibrary& library = *knowledge::nvidia_library(name);
+  // From CUDA 13 on, the toolkit's own wheels have no suffix.
+  const bool has_suffix = major < 13 || library.own_releases;
+  std::string wheel = "nvidia-" + library.wheel + (has_suffix ? formatted("-cu{}", major) : "");
+  const auto soname = leading_int(after(name, ".so."));
+  const Distribution* installed = facts.packages.named(wheel);
+  const auto is_too_old = [&](const LinkedLibrary& each) { return each.name == name && each.picked; };
+  if (installed != nullptr && std::ranges::any_of(package.linkage.libraries, is_too_old)) {
+    return formatted("{}>{}", wheel, installed->version);
+  }
+  if (soname && library.wheel == "cudnn") return formatted("{}=={}.*", wheel, *soname);
+  if (!has_suffix && library.follows_cuda) return formatted("{}=={}.*", wheel, major);
+  return wheel;
+}
+
+bool brings(const Strings& requirements, const std::string& name, int major) {
+  return std::ranges::any_of(requirements, [&](const std::string& text) {
+    return knowledge::cuda_major_required(text).value_or(major) == major &&
+           has(knowledge::libraries_required(text), knowledge::nvidia_library(name));
+  });
+}
+
+// Those of the nearest release in the tables that is not newer.
+Strings extras_in_table(const GpuPackage& package, int major) {
+  const Distribution& installed = package.distribution;
+  Strings extras;
+  for (const knowledge::Build& build : knowledge::builds_for(installed.name)) {
+    if (build.name != installed.name || !build.cuda || build.cuda->major != major) continue;
+    const bool has_them = !build.extras.empty() && package.extras.contains(build.extras.front());
+    if (has_them || std::is_lteq(compare_releases(build.version, installed.version))) {
+      extras = build.extras;
+    }
+  }
+  return extras;
+}
+
+// Takes the libraries that the extras bring out of the list.
+Strings extras_that_bring(const GpuPackage& package, int major, Strings& libraries) {
+  Strings chosen = extras_in_table(package, major);
+  if (!chosen.empty()) libraries.clear();
+  for (const std::string& name : Strings(libraries)) {
+    if (!has(libraries, name)) continue;
+    const std::pair<const std::string, Strings>* smallest = nullptr;
+    for (const auto& extra : package.extras) {
+      if (!brings(extra.second, name, major)) continue;
+      if (smallest == nullptr || extra.second.size() < smallest->second.size()) smallest = &extra;
+    }
+    if (smallest == nullptr) continue;
+    chosen.push_back(smallest->first);
+    std::erase_if(libraries, [&](const auto& each) { return brings(smallest->second, each, major); });
+  }
+  return chosen;
+}
+
+Fix get_from_wheels(const PythonFacts& facts, const GpuPackage& package, Strings libraries,
+                    int major) {
+  const Distribution& installed = package.distribution;
+  PackageWish wish{.kind = PackageWish::Kind::more_packages,
+                   .package = installed.name,
+                   .sentence = formatted("Install NVIDIA's libraries for {}.", installed.name)};
+  Requirement itself(installed.name + "==" + public_version(installed.version));
+  itself.extras = extras_that_bring(package, major, libraries);
+  if (!itself.extras.empty()) wish.requirements.push_back(itself.str());
+  for (const std::string& name : libraries) {
+    add_once(wish.requirements, wheel_requirement(facts, package, name, major));
+    if (!package.ignores_wheels) continue;
+    for (const std::string& folder : wheel_folders(installed.folder, wish.requirements.back(), major)) {
+      add_once(wish.library_folders, folder);
+    }
+  }
+  const auto& call = file_of(package).preload_call;
+  if (call && call->when.holds({{"version", installed.version}})) {
+    wish.sentence += formatted(" Your program must then call {} first.", call->text);
+  }
+  return grant_wishes(facts, {wish});
+}
+
+Fix get_from_conda(const PythonFacts& facts, const GpuPackage& package, const Strings& libraries,
+                   int major) {
+  PackageWish wish{.kind = PackageWish::Kind::more_packages,
+                   .package = package.distribution.name,
+                   .sentence = "Install NVIDIA's libraries into this environment."};
+  for (const std::string& name : libraries) {
+    const NvidiaLibrary& library = *knowledge::nvidia_library(name);
+    add_once(wish.requirements, library.in_conda ? library.wheel : "cuda-libraries");
+  }
+  wish.requirements.push_back(formatted("cuda-version={}", major));
+  return grant_wishes(facts, {wish});
+}
+
+Fix get_from_system(const PythonFacts& facts, const std::string& name) {
+  Strings commands;
+  const Family family = family_of(facts);
+  if (uses_apt(family)) commands = {"apt-file search " + word(facts, name)};
+  if (family == Family::fedora || family == Family::rhel) {
+    commands = {"dnf provides " + word(facts, "*/" + name)};
+  }
+  return advise(formatted("No Python package here brings {}. Install the system's package that holds "
+                          "it{}",
+                          name, commands.empty() ? "." : ". This finds its name:"),
+                commands);
+}
+
+// Its files are gone, so an installer that only fills gaps would do nothing.
+Fix reinstall_holders(const PythonFacts& facts, const GpuPackage& package) {
+  std::vector<PackageWish> wishes;
+  for (const auto& [library, holder] : package.lost_library) {
+    add_once(wishes, reinstall(facts, holder).wishes.front());
+  }
+  return grant_wishes(facts, wishes);
+}
+
+std::optional<Fix> suit_torch(const PythonFacts& facts, const GpuPackage& package) {
+  if (!package.links_torch) return std::nullopt;
+  const std::string& name = package.distribution.name;
+  if (facts.packages.named("torch") == nullptr) {
+    const bool has_table = !knowledge::builds_for(name).empty();
+    if (has_table) return grant_wishes(facts, {{PackageWish::Kind::one_build, name}});
+    return grant_wishes(facts, {{PackageWish::Kind::newest_build, "torch"}});
+  }
+  const auto cuda = facts.packages.torch_cuda();
+  if (!cuda || !package.cuda || cuda->major == package.cuda->major) return std::nullopt;
+  return install_fitting_build(facts, name);
+}
+
+}  // namespace
+
+Fix get_libraries(const PythonFacts& facts, const GpuPackage& package, const std::string& first) {
+  const knowledge::PackageFile& file = file_of(package);
+  const std::string& name = package.distribution.name;
+  if (auto fix = get_windows_library(first)) return *fix;
+  if (!package.lost_library.empty()) return reinstall_holders(facts, package);
+  if (auto fix = suit_torch(facts, package)) return *fix;
+  if (const auto unmet = unmet_requirements(facts, package); !unmet.empty()) {
+    return restore_requirements(facts, unmet);
+  }
+  knowledge::PackageValues values{{"version", public_version(package.distribution.version)}};
+  if (package.cuda) knowledge::set_cuda(values, *package.cuda);
+  if (const Strings holders = knowledge::each_with_values(file.libraries_in, values);
+      !holders.empty() && !has_wheel(first)) {
+    return install_modules(facts, "Install the package that holds its libraries.", holders);
+  }
+  Strings libraries = libraries_lacking(package, first);
+  std::erase_if(libraries, std::not_fn(has_wheel));
+  const bool by_conda = package.distribution.installer == "conda";
+  const bool is_built_here = file.compiles == knowledge::Compiles::kernels;
+  if (libraries.empty() && !is_built_here && !by_conda && !facts.on_windows()) {
+    return get_from_system(facts, first);
+  }
+  constexpr int first_with_wheels = 11;
+  const int major = package.cuda.value_or(Version{}).major;
+  if (package.cuda && major < first_with_wheels) return install_fitting_build(facts, name);
+  if (libraries.empty() || is_built_here || !package.cuda) return reinstall(facts, name);
+  if (by_conda) return get_from_conda(facts, package, libraries, major);
+  // An older report does not hold torch's requirements.
+  if (name == "torch") return restore_requirements(facts, {{name, Requirement(first)}});
+  return get_from_wheels(facts, package, libraries, major);
+}
+
+}  // namespace doctor::checks
