@@ -51,7 +51,7 @@ doctor_embed(${kernels})
 # Each of these holds one large library, and is better compiled alone.
 set_source_files_properties(
   src/os/posix/spawn.cpp src/commands/options.cpp src/util/toml.cpp src/knowledge/data_files.cpp
-  src/knowledge/causes/regex.cpp
+  src/knowledge/causes/regex.cpp src/util/format.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 get_property(layers GLOBAL PROPERTY doctor_layers)

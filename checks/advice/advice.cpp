@@ -23,7 +23,8 @@ BranchRange branches_for(const std::vector<int>& sms) {
     if (gpu == nullptr) continue;
     const int first = knowledge::driver_branch_of_cuda(gpu->first_toolkit).value_or(0);
     range.oldest = std::max(range.oldest, first);
-    if (gpu->last_driver_branch != 0) range.newest = std::min(range.newest, gpu->last_driver_branch);
+    if (gpu->last_driver_branch != 0)
+      range.newest = std::min(range.newest, gpu->last_driver_branch);
   }
   return range;
 }
@@ -46,7 +47,8 @@ class Adviser {
     const DriverFacts here = Parameter<DriverFacts>::from(facts_);
     if (sms_.empty()) sms_ = gpus_of(here);
     driver_ = description.driver_cuda;
-    if (!driver_ && here.driver && !here.driver->devices.empty()) driver_ = here.driver->cuda_version;
+    if (!driver_ && here.driver && !here.driver->devices.empty())
+      driver_ = here.driver->cuda_version;
     branches_ = branches_for(sms_);
     if (knows_machine()) settle_facts();
   }
@@ -167,7 +169,8 @@ class Adviser {
     if (!torch_cuda || torch_cuda->major != cuda.major) {
       return formatted("CUDA {} is the newest that suits this driver and GPU.", cuda);
     }
-    return formatted("CUDA {} suits this driver and GPU, and can build extensions for torch.", cuda);
+    return formatted("CUDA {} suits this driver and GPU, and can build extensions for torch.",
+                     cuda);
   }
 
   Recommendation toolkit_advice(std::optional<Version> torch_cuda) const {
@@ -185,9 +188,11 @@ class Adviser {
     const std::vector<Fix> fixes = install_toolkit(machine, cuda, modules);
     const Fix* fix = first_where(fixes, [](const Fix& each) { return !each.commands.empty(); });
     if (fix == nullptr) fix = fixes.data();
-    const char* source = contains(fix->description, "repository") ? " It needs NVIDIA's repository." : "";
+    const char* source =
+        contains(fix->description, "repository") ? " It needs NVIDIA's repository." : "";
     return {"toolkit", true, fix->commands,
-            formatted("{} Prebuilt packages need no toolkit.{}", release_reason(*cuda, torch_cuda), source)};
+            formatted("{} Prebuilt packages need no toolkit.{}", release_reason(*cuda, torch_cuda),
+                      source)};
   }
 
   Recommendation docker_advice(std::optional<Version> torch_cuda) const {
@@ -200,13 +205,19 @@ class Adviser {
       return {"docker", false, {}, "On a Jetson, take NVIDIA's l4t image for your JetPack."};
     }
     if (image == nullptr) {
-      return {"docker", false, {}, formatted("No known image suits this driver and GPU. The oldest "
-                                             "is for CUDA {}, and needs driver {} or later.",
-                                             images.front().cuda,
-                                             knowledge::driver_branch_of_cuda(images.front().cuda).value_or(0))};
+      return {"docker",
+              false,
+              {},
+              formatted("No known image suits this driver and GPU. The oldest "
+                        "is for CUDA {}, and needs driver {} or later.",
+                        images.front().cuda,
+                        knowledge::driver_branch_of_cuda(images.front().cuda).value_or(0))};
     }
-    return {"docker", true, {"docker run --rm -it --gpus all nvidia/cuda:" + image->tag},
-            release_reason(image->cuda, torch_cuda) + " The host needs the NVIDIA Container Toolkit."};
+    return {
+        "docker",
+        true,
+        {"docker run --rm -it --gpus all nvidia/cuda:" + image->tag},
+        release_reason(image->cuda, torch_cuda) + " The host needs the NVIDIA Container Toolkit."};
   }
 
   // pip refuses to install into a system's own Python.
@@ -253,8 +264,9 @@ Report advise_on(const Strings& targets, const MachineDescription& description, 
   const Adviser adviser(description, std::move(facts));
   if (!adviser.knows_machine()) {
     report.status = ReportStatus::incomplete;
-    report.remarks = {{"No NVIDIA GPU was found here; `cuda-doctor` says why. To ask about another "
-                       "machine, describe it: cuda-doctor advise --arch sm_90 --driver 580"}};
+    report.remarks = {
+        {"No NVIDIA GPU was found here; `cuda-doctor` says why. To ask about another "
+         "machine, describe it: cuda-doctor advise --arch sm_90 --driver 580"}};
     return report;
   }
   Strings common = system_targets;
@@ -262,7 +274,8 @@ Report advise_on(const Strings& targets, const MachineDescription& description, 
   report.remarks = {{adviser.machine_in_words()}};
   report.recommendations = adviser.recommend(targets.empty() ? common : targets, !targets.empty());
   // Nobody asked for the common ones by name.
-  if (!targets.empty() && !std::ranges::all_of(*report.recommendations, &Recommendation::possible)) {
+  if (!targets.empty() &&
+      !std::ranges::all_of(*report.recommendations, &Recommendation::possible)) {
     report.status = ReportStatus::broken;
   }
   return report;

@@ -54,12 +54,14 @@ class PackageAdviser {
       return choose_builds(facts_.packages, target_, wishes_, newest.torch_cuda->major);
     }
     constexpr int oldest_major = 11;
-    for (int major = knowledge::toolkit_releases().back().cuda.major; major >= oldest_major; --major) {
+    for (int major = knowledge::toolkit_releases().back().cuda.major; major >= oldest_major;
+         --major) {
       BuildChoices alike = choose_builds(facts_.packages, target_, wishes_, major);
       const auto has_major = [&](const BuildChoice& each) {
         return major_of(each).value_or(major) == major;
       };
-      if (alike.stuck == newest.stuck && std::ranges::all_of(alike.changes, has_major)) return alike;
+      if (alike.stuck == newest.stuck && std::ranges::all_of(alike.changes, has_major))
+        return alike;
     }
     return newest;
   }
@@ -109,8 +111,11 @@ class PackageAdviser {
     });
     if (choice == nullptr) return {target, false, {}, why_nothing_fits(name, target_)};
     if (is_there_and_newer(name, *choice->build)) {
-      return {target, true, {}, formatted("{} is installed, and fits.",
-                                          package_name(*facts_.packages.gpu_package(name)))};
+      return {target,
+              true,
+              {},
+              formatted("{} is installed, and fits.",
+                        package_name(*facts_.packages.gpu_package(name)))};
     }
     InstallPlan plan = plan_of_choices(facts_, choices_for(*choice));
     // The reason says that already.

@@ -146,8 +146,9 @@ class Chooser {
   }
 
   bool comes_with_another(const std::string& name, std::size_t count) const {
-    return std::any_of(chosen_.begin(), chosen_.begin() + static_cast<std::ptrdiff_t>(count),
-                       [&](const Candidate* one) { return one->build && is_needed_by(*one, name); });
+    return std::any_of(
+        chosen_.begin(), chosen_.begin() + static_cast<std::ptrdiff_t>(count),
+        [&](const Candidate* one) { return one->build && is_needed_by(*one, name); });
   }
 
   // Depth first. With `may_guess`, a package that no table can place is left to the installer.
@@ -228,14 +229,16 @@ std::string why_nothing_fits(const std::string& package, const knowledge::Instal
                      target.system);
   }
   if (closest == nullptr) {
-    return formatted("No known build of {} has code for this GPU. It would take another GPU, or a "
-                     "build from its source.",
-                     package);
+    return formatted(
+        "No known build of {} has code for this GPU. It would take another GPU, or a "
+        "build from its source.",
+        package);
   }
   if (fewest.empty()) {
     if (builds.back().needs.empty()) return formatted("No other build of {} is known.", package);
-    return formatted("No known build of {} suits a torch that fits here. {}", package,
-                     "A newer driver, another Python or an environment of its own may change that.");
+    return formatted(
+        "No known build of {} suits a torch that fits here. {}", package,
+        "A newer driver, another Python or an environment of its own may change that.");
   }
   Strings changes;
   for (const Obstacle each : fewest) changes.push_back(change_that_helps(*closest, each, target));

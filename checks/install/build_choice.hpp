@@ -20,8 +20,8 @@ struct BuildChoice {
 };
 
 struct BuildChoices {
-  std::vector<BuildChoice> changes;  ///< torch comes first.
-  Strings stuck;                     ///< No build of these fits.
+  std::vector<BuildChoice> changes;   ///< torch comes first.
+  Strings stuck;                      ///< No build of these fits.
   std::optional<Version> torch_cuda;  ///< Afterwards.
 };
 

@@ -136,9 +136,8 @@ std::vector<Candidate> new_candidates(const std::string& package, PackageWish::K
   const GpuPackage* build_in_use = installed.gpu_package(package);
   std::vector<Build> builds = knowledge::builds_for(package);
   add_installed_release(old, builds);
-  const bool has_tags = std::ranges::any_of(builds, [](const Build& build) {
-    return !build.torch_index.empty();
-  });
+  const bool has_tags =
+      std::ranges::any_of(builds, [](const Build& build) { return !build.torch_index.empty(); });
   std::vector<Candidate> candidates;
   for (const Build& build : builds) {
     const bool is_in_use = is_installed_build(build, build_in_use);

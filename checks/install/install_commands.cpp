@@ -96,8 +96,8 @@ class CommandWriter {
         settings = or_else(settings, "env ") + word(facts_, formatted("{}={}", name, value)) + " ";
       }
     }
-    steps.push_back(formatted("{}{}{} --no-cache-dir --no-binary {}{} {}",
-                              settings, pip("install"), build.is_new ? "" : " --force-reinstall --no-deps",
+    steps.push_back(formatted("{}{}{} --no-cache-dir --no-binary {}{} {}", settings, pip("install"),
+                              build.is_new ? "" : " --force-reinstall --no-deps",
                               word(facts_, Requirement(build.requirement).name),
                               build.is_isolated ? "" : " --no-build-isolation",
                               word(facts_, build.requirement)));
@@ -209,8 +209,8 @@ class CommandWriter {
       // A sync would also remove the packages of the project's other groups.
       const char* option = uses(ProjectTool::uv) ? " --no-sync" : "";
       if (uses(ProjectTool::pixi)) option = " --pypi";
-      steps.push_back(
-          formatted("{}{}{} {}", tool("remove"), option, section_option({name}), word(facts_, name)));
+      steps.push_back(formatted("{}{}{} {}", tool("remove"), option, section_option({name}),
+                                word(facts_, name)));
     }
     return steps;
   }
@@ -237,13 +237,15 @@ Fix fix_of_plan(const PythonFacts& facts, const InstallPlan& plan) {
   Fix fix;
   if (!steps.empty()) fix.commands = {one_after_another(facts, steps)};
   if (!plan.remove.empty()) {
-    sentences.push_back(formatted(
-        "Once that has worked, {} can go. That takes shared files too, so the last step repeats the "
-        "first.",
-        listed_in_words(plan.remove)));
+    sentences.push_back(
+        formatted("Once that has worked, {} can go. That takes shared files too, so the last step "
+                  "repeats the "
+                  "first.",
+                  listed_in_words(plan.remove)));
   }
   if (facts.python.project && !plan.from_source.empty()) {
-    sentences.emplace_back("The lock file does not hold how it was built: repeat this after an upgrade.");
+    sentences.emplace_back(
+        "The lock file does not hold how it was built: repeat this after an upgrade.");
   }
   if (!plan.library_folders.empty() && !facts.on_windows()) {
     const Session& session = facts.session;

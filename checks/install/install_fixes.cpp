@@ -24,10 +24,10 @@ Fix install_fitting_build(const PythonFacts& facts, const std::string& distribut
 }
 
 Fix reinstall(const PythonFacts& facts, const std::string& distribution) {
-  return grant_wishes(facts,
-                      {{.kind = PackageWish::Kind::same_again,
-                        .package = distribution,
-                        .sentence = formatted("Reinstall {} for this interpreter.", distribution)}});
+  return grant_wishes(
+      facts, {{.kind = PackageWish::Kind::same_again,
+               .package = distribution,
+               .sentence = formatted("Reinstall {} for this interpreter.", distribution)}});
 }
 
 void unite_package_fixes(std::vector<Finding>& findings, const Facts& facts) {

@@ -151,7 +151,8 @@ class Planner {
       const bool brings_wheels =
           file_of(each).libraries_from == knowledge::LibrariesFrom::dependencies;
       return brings_wheels && each.cuda && each.cuda->major != major &&
-             each.distribution.name != package && knowledge::cuda_major_fits(each.cuda->major, target_);
+             each.distribution.name != package &&
+             knowledge::cuda_major_fits(each.cuda->major, target_);
     });
     if (other != nullptr) {
       say("{} is for another CUDA, and their cuDNN wheels overwrite each other. To be safe, give "
@@ -234,8 +235,8 @@ class Planner {
   void take_recipe(const std::string& name, const knowledge::InstallRecipe& recipe,
                    const knowledge::PackageValues& values) {
     const Strings specs = knowledge::each_with_values(recipe.specs, values);
-    std::string text = formatted("Install {} for CUDA {{cuda_major}}, which fits this driver and GPU.",
-                                 name);
+    std::string text =
+        formatted("Install {} for CUDA {{cuda_major}}, which fits this driver and GPU.", name);
     if (recipe.from_source) {
       const char* needs = recipe.no_build_isolation ? "torch and the toolkit" : "the toolkit";
       text = formatted("Build {} for this machine. That needs {} to be installed.", name, needs);
@@ -246,7 +247,8 @@ class Planner {
         add_once(plan_.conda_install, spec);
       } else if (recipe.from_source) {
         plan_.from_source.push_back({spec == name ? pinned(name) : spec, recipe.variables,
-                                     !recipe.no_build_isolation, installed_.named(name) == nullptr});
+                                     !recipe.no_build_isolation,
+                                     installed_.named(name) == nullptr});
       } else {
         add_requirement(plan_.install, spec == name ? other_release(name) : spec);
       }
@@ -289,7 +291,8 @@ class Planner {
     const GpuPackage* package = installed_.gpu_package(name);
     replaced_.push_back(name);
     if (const auto floor = floor_above_gpus(name)) {
-      return say("{} needs a GPU of sm_{} or later. No build of it runs on this one.", name, *floor);
+      return say("{} needs a GPU of sm_{} or later. No build of it runs on this one.", name,
+                 *floor);
     }
     if (follow_recipe(name) || rename_for_cuda(name)) return;
     // One that is not listed was found as an extension of torch.
@@ -332,7 +335,8 @@ class Planner {
 
   void hold_pins() {
     const auto names = [](const Strings& list, const std::string& name) {
-      return std::ranges::any_of(list, [&](const auto& each) { return Requirement(each).name == name; });
+      return std::ranges::any_of(list,
+                                 [&](const auto& each) { return Requirement(each).name == name; });
     };
     const auto is_met = [&](const Requirement& need) {
       const Distribution* other = installed_.named(need.name);
@@ -394,7 +398,8 @@ std::string build_in_words(const knowledge::Build& build) {
   std::string text = build.name + " " + build.version;
   if (!build.cuda) return text;
   // Where any minor version serves, the tables have only the major one.
-  if (build.cuda->minor == 0 && build.name != "torch") return formatted("{} for CUDA {}", text, build.cuda->major);
+  if (build.cuda->minor == 0 && build.name != "torch")
+    return formatted("{} for CUDA {}", text, build.cuda->major);
   return formatted("{} for CUDA {}", text, *build.cuda);
 }
 

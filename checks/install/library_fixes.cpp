@@ -34,7 +34,9 @@ std::string wheel_requirement(const PythonFacts& facts, const GpuPackage& packag
   std::string wheel = "nvidia-" + library.wheel + (has_suffix ? formatted("-cu{}", major) : "");
   const auto soname = leading_int(after(name, ".so."));
   const Distribution* installed = facts.packages.named(wheel);
-  const auto is_too_old = [&](const LinkedLibrary& each) { return each.name == name && each.picked; };
+  const auto is_too_old = [&](const LinkedLibrary& each) {
+    return each.name == name && each.picked;
+  };
   if (installed != nullptr && std::ranges::any_of(package.linkage.libraries, is_too_old)) {
     return formatted("{}>{}", wheel, installed->version);
   }
@@ -77,7 +79,8 @@ Strings extras_that_bring(const GpuPackage& package, int major, Strings& librari
     }
     if (smallest == nullptr) continue;
     chosen.push_back(smallest->first);
-    std::erase_if(libraries, [&](const auto& each) { return brings(smallest->second, each, major); });
+    std::erase_if(libraries,
+                  [&](const auto& each) { return brings(smallest->second, each, major); });
   }
   return chosen;
 }
@@ -94,7 +97,8 @@ Fix get_from_wheels(const PythonFacts& facts, const GpuPackage& package, Strings
   for (const std::string& name : libraries) {
     add_once(wish.requirements, wheel_requirement(facts, package, name, major));
     if (!package.ignores_wheels) continue;
-    for (const std::string& folder : wheel_folders(installed.folder, wish.requirements.back(), major)) {
+    for (const std::string& folder :
+         wheel_folders(installed.folder, wish.requirements.back(), major)) {
       add_once(wish.library_folders, folder);
     }
   }
@@ -125,10 +129,11 @@ Fix get_from_system(const PythonFacts& facts, const std::string& name) {
   if (family == Family::fedora || family == Family::rhel) {
     commands = {"dnf provides " + word(facts, "*/" + name)};
   }
-  return advise(formatted("No Python package here brings {}. Install the system's package that holds "
-                          "it{}",
-                          name, commands.empty() ? "." : ". This finds its name:"),
-                commands);
+  return advise(
+      formatted("No Python package here brings {}. Install the system's package that holds "
+                "it{}",
+                name, commands.empty() ? "." : ". This finds its name:"),
+      commands);
 }
 
 // Its files are gone, so an installer that only fills gaps would do nothing.

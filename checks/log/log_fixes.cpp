@@ -2,9 +2,9 @@
 
 #include "checks/fixes/driver_fixes.hpp"
 #include "checks/fixes/toolkit_fixes.hpp"
+#include "checks/install/install_fixes.hpp"
 #include "checks/log/logged_machine.hpp"
 #include "checks/log/system_commands.hpp"
-#include "checks/install/install_fixes.hpp"
 #include "knowledge/builds.hpp"
 
 namespace doctor::checks {
@@ -65,7 +65,8 @@ void put_fitting_build_first(const logs::LogFacts& log, Facts facts, const std::
   }
   facts.set(packages);
 
-  const Fix fix = install_fitting_build(Parameter<PythonFacts>::from(facts), package.distribution.name);
+  const Fix fix =
+      install_fitting_build(Parameter<PythonFacts>::from(facts), package.distribution.name);
   if (fix.commands.empty()) return;
   std::erase_if(finding.fixes, [](const Fix& other) {
     return other.commands == Strings{"cuda-doctor --need python"} || !other.python_packages.empty();

@@ -21,8 +21,7 @@ Verdict judge_compiled_module(const PythonFacts& facts, const GpuPackage& packag
       Cause::python_binding_mismatch,
       formatted("{} was built for another Python than {}", package_name(package), python.version));
   if (contains_any(path::name(package.extension), {".cpython-", ".cp3"}) &&
-      !python.extension_suffix.empty() &&
-      !package.extension.ends_with(python.extension_suffix)) {
+      !python.extension_suffix.empty() && !package.extension.ends_with(python.extension_suffix)) {
     return found(other_python.because("its compiled module is " + package.extension)
                      .because(formatted("{} loads only those that end in {}", python.path,
                                         python.extension_suffix)));
@@ -57,9 +56,11 @@ Verdict judge_package_parts(const PythonFacts& facts, const GpuPackage& package)
         Cause::python_module_missing,
         formatted("{} needs {}, which this interpreter lacks", package_name(package), module));
     if (has(file.optional_modules, module)) finding.as(Severity::warning);
-    verdict.with(finding.about(SubjectKind::package, module)
-                     .because(formatted("{} finds no module {}", facts.python.path, module))
-                     .fix(install_modules(facts, formatted("Install {} for this very interpreter.", module), {module})));
+    verdict.with(
+        finding.about(SubjectKind::package, module)
+            .because(formatted("{} finds no module {}", facts.python.path, module))
+            .fix(install_modules(facts, formatted("Install {} for this very interpreter.", module),
+                                 {module})));
   }
   if (!package.missing_files.empty()) {
     Finding finding(Cause::python_module_missing,
@@ -136,7 +137,8 @@ Finding broken_extension(const PythonFacts& facts, const GpuPackage& package,
   // A package of which little is known may do without a library that it can't load.
   const GpuPackage* user = facts.packages.gpu_package(module);
   const bool is_sure = user == nullptr || !user->framework.empty() || !pin.empty() ||
-                       !user->extension.empty() || file_of(package).companion_for(module) != nullptr;
+                       !user->extension.empty() ||
+                       file_of(package).companion_for(module) != nullptr;
   return finding.because(evidence).because(pin).as_warning_if(!is_sure).fix(
       install_fitting_build(facts, module));
 }
@@ -150,7 +152,8 @@ Verdict judge_pin_on_torch(const PythonFacts& facts, const GpuPackage& package) 
   if (std::ranges::count(torch->broken_extensions, name, &BrokenExtension::distribution) > 0) {
     return {};
   }
-  const bool is_other_patch = Version::parse(after(pin, "==")) == Version::parse(torch->distribution.version);
+  const bool is_other_patch =
+      Version::parse(after(pin, "==")) == Version::parse(torch->distribution.version);
   return found(about_package(Cause::python_binding_mismatch, package,
                              package_name(package) + " was built for another release of torch")
                    .as(is_other_patch ? Severity::note : Severity::warning)
@@ -163,10 +166,10 @@ Verdict judge_variant(const PythonFacts& facts, const GpuPackage& package) {
   const Version cuda = facts.packages.torch_cuda().value_or(Version{});
   const std::string summary =
       formatted("{} has no library for torch's CUDA {}", package_name(package), cuda);
-  return found(about_package(Cause::package_lacks_cuda_version, package, summary)
-                   .because(formatted("{} has no {}", package.distribution.folder,
-                                      package.missing_variant))
-                   .fix(install_fitting_build(facts, package.distribution.name)));
+  return found(
+      about_package(Cause::package_lacks_cuda_version, package, summary)
+          .because(formatted("{} has no {}", package.distribution.folder, package.missing_variant))
+          .fix(install_fitting_build(facts, package.distribution.name)));
 }
 
 Verdict judge_kernel_cache(const PythonFacts& facts, const GpuPackage& package) {

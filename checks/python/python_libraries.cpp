@@ -20,14 +20,16 @@ std::string wheel_version(const PythonFacts& facts, const GpuPackage& package,
   return wheel->version;
 }
 
-// A library that is there for another package, or that only some programs need, may never be missed.
+// A library that is there for another package, or that only some programs need, may never be
+// missed.
 bool may_do_without(const GpuPackage& package) {
   return std::ranges::all_of(package.linkage.libraries, [&](const LinkedLibrary& library) {
     if (library.picked || knowledge::is_driver_library(library.name)) return true;
     const auto is_in_environment = [&](const LibraryFile& file) {
       return path::is_inside(file.path, package.distribution.folder);
     };
-    return has(package.gpu_only_libraries, library.name) || package.needed_for.contains(library.name) ||
+    return has(package.gpu_only_libraries, library.name) ||
+           package.needed_for.contains(library.name) ||
            (package.framework.empty() && package.need != PartNeed::certain &&
             std::ranges::any_of(library.others, is_in_environment));
   });
@@ -38,17 +40,21 @@ void say_what_it_costs(const PythonFacts& facts, const GpuPackage& package, Find
   const std::string work = value_in(package.needed_for, first);
   finding.as(Severity::warning);
   if (has(package.gpu_only_libraries, first)) {
-    finding.because("it opens that once a program asks for the GPU, and works on the CPU without it");
+    finding.because(
+        "it opens that once a program asks for the GPU, and works on the CPU without it");
   } else if (work.empty()) {
-    finding.because("it works only where the program has loaded that before, as `import torch` does");
+    finding.because(
+        "it works only where the program has loaded that before, as `import torch` does");
   } else {
     finding.because("without that, these fail: " + work);
     // A package that brought it along may well use none of that.
     const Distribution* listed = facts.packages.named(package.distribution.name);
     const auto brought_it = [&](const Distribution& other) {
-      return std::ranges::count(other.required(), package.distribution.name, &Requirement::name) > 0;
+      return std::ranges::count(other.required(), package.distribution.name, &Requirement::name) >
+             0;
     };
-    if (listed != nullptr && !listed->requested && std::ranges::any_of(facts.packages.distributions, brought_it)) {
+    if (listed != nullptr && !listed->requested &&
+        std::ranges::any_of(facts.packages.distributions, brought_it)) {
       finding.as(Severity::note);
     }
   }
@@ -81,7 +87,8 @@ std::vector<Finding> library_faults(const PythonFacts& facts, const GpuPackage& 
     if (finding.fixes.empty() || finding.fixes.back().wishes.empty()) continue;
     blame_requirements(finding, unmet);
     // To bring back what it requires lasts, and a search path would only hide that.
-    if (!unmet.empty() && finding.is(Cause::library_not_found)) finding.fixes = {finding.fixes.back()};
+    if (!unmet.empty() && finding.is(Cause::library_not_found))
+      finding.fixes = {finding.fixes.back()};
     if (finding.is(Cause::library_version_conflict)) {
       finding.about(SubjectKind::package, package.distribution.name);
     }
@@ -91,9 +98,9 @@ std::vector<Finding> library_faults(const PythonFacts& facts, const GpuPackage& 
 
 Finding undefined_symbols(const GpuPackage& package) {
   const Strings& symbols = package.linkage.undefined_symbols;
-  const std::string summary = formatted("{} needs {}{}, which none of its libraries has",
-                                        package_name(package), symbols.front(),
-                                        and_more(symbols.size() - 1));
+  const std::string summary =
+      formatted("{} needs {}{}, which none of its libraries has", package_name(package),
+                symbols.front(), and_more(symbols.size() - 1));
   return about_package(Cause::library_version_conflict, package, summary)
       .as(Confidence::likely)
       .as_warning_if(package.need == PartNeed::optional)

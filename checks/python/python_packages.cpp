@@ -105,8 +105,8 @@ Verdict judge_companion(const PythonFacts& facts, const GpuPackage& package,
   if (is_for_other_cuda(package, other, *rule)) {
     const std::string summary =
         formatted("{} and {} are built for different CUDA versions", file_of(package).name, name);
-    verdict.with(
-        clash({&package.distribution, &other}, summary).fix(install_fitting_build(facts, other.name)));
+    verdict.with(clash({&package.distribution, &other}, summary)
+                     .fix(install_fitting_build(facts, other.name)));
   }
   const Distribution* twin = facts.packages.named(rule->same_version_as);
   if (!rule->same_version_as.empty() && twin != nullptr && twin->version != other.version) {

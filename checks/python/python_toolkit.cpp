@@ -128,7 +128,8 @@ Verdict judge_python_toolkit(const PythonFacts& facts, const Toolkits& toolkits)
     return each.is(Cause::framework_toolkit_mismatch);
   };
   if (std::ranges::count_if(verdict.findings, is_mismatch) > 1) {
-    std::erase_if(verdict.findings, [](const Finding& each) { return each.severity == Severity::note; });
+    std::erase_if(verdict.findings,
+                  [](const Finding& each) { return each.severity == Severity::note; });
   }
   if (verdict.status() != CheckStatus::skip) return verdict;
   return skip("not needed: no package here compiles when it runs");

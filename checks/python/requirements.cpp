@@ -52,9 +52,10 @@ Fix restore_requirements(const PythonFacts& facts, const std::vector<UnmetRequir
   std::vector<PackageWish> wishes;
   for (const UnmetRequirement& each : unmet) {
     if (wishes.empty() || wishes.back().package != each.user) {
-      wishes.push_back({.kind = PackageWish::Kind::own_requirements,
-                        .package = each.user,
-                        .sentence = formatted("Keep {}, and install what it requires.", each.user)});
+      wishes.push_back(
+          {.kind = PackageWish::Kind::own_requirements,
+           .package = each.user,
+           .sentence = formatted("Keep {}, and install what it requires.", each.user)});
     }
     if (each.installed != nullptr) wishes.back().requirements.push_back(each.requirement.str());
   }
@@ -72,8 +73,8 @@ void blame_requirements(Finding& finding, const std::vector<UnmetRequirement>& u
   }
   if (absent.size() == 1) finding.because(absent.front());
   if (absent.size() > 1) {
-    finding.because(formatted("{}; {} missing too", absent.front(),
-                              counted(absent.size() - 1, "more wheel")));
+    finding.because(
+        formatted("{}; {} missing too", absent.front(), counted(absent.size() - 1, "more wheel")));
   }
 }
 
@@ -86,7 +87,8 @@ Verdict judge_requirements(const PythonFacts& facts, const GpuPackage& package) 
   // People upgrade NCCL and cuDNN on purpose, and a newer one of the same major version serves.
   const Severity severity = worst != nullptr ? Severity::warning : Severity::note;
   if (worst == nullptr) worst = unmet.data();
-  const Cause cause = is_absent(*worst) ? Cause::library_not_found : Cause::library_version_conflict;
+  const Cause cause =
+      is_absent(*worst) ? Cause::library_not_found : Cause::library_version_conflict;
   Finding finding = about_package(cause, package, worst->in_words()).as(severity);
   blame_requirements(finding, unmet);
   std::erase(finding.evidence, finding.summary);

@@ -28,9 +28,10 @@ Version cuda_of_driver(const std::string& text) {
     const bool is_newer = number->major > knowledge::newest_driver_branch();
     if (is_newer) return knowledge::toolkit_releases().back().cuda;
   }
-  throw InputError(formatted("--driver takes a version such as 580 or 570.86.15, from 384 on, not "
-                             "'{}'",
-                             text));
+  throw InputError(
+      formatted("--driver takes a version such as 580 or 570.86.15, from 384 on, not "
+                "'{}'",
+                text));
 }
 
 checks::MachineDescription description_in(const AdviseOptions& own) {

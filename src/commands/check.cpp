@@ -25,7 +25,8 @@ OptionList machine_options(Options& options) {
           {"--skip", &request.skip, "Leave out these checks or areas", "IDS", Completion::checks},
           {"--cuda-home", &request.cuda_home, "Judge this toolkit", "DIR", Completion::files},
           {"--ccbin", &request.ccbin, "Judge this host compiler", "PATH", Completion::files},
-          {"--python", &request.python, "Judge this Python, or the environment in this folder", "PATH", Completion::files},
+          {"--python", &request.python, "Judge this Python, or the environment in this folder",
+           "PATH", Completion::files},
           {"--import", &request.import_packages,
            "Also import its GPU packages, and exercise each on the GPU"},
           {"--keep", &request.keep,
@@ -37,7 +38,8 @@ void validate_machine_options(const Options& options) {
   engine::validate_selection(options.request);
   const std::string& python = options.request.python;
   const Strings folders = os::Environment::of_this_process().entries("PATH");
-  if (python.empty() || !probes::named_interpreter(os::real_files(), python, folders).empty()) return;
+  if (python.empty() || !probes::named_interpreter(os::real_files(), python, folders).empty())
+    return;
   if (os::real_files().is_folder(python)) {
     throw InputError(formatted("--python names a folder with no Python environment: {}", python));
   }

@@ -45,10 +45,15 @@ Report validate(const Request& request, const Deadline& deadline) {
 }
 
 Report examine(const Request& request, const Deadline& deadline, const Progress& progress) {
-  const FactMask wanted =
-      facts_for(selected_checks(request)).set(fact_id<Platform>).set(fact_id<Session>);
+  CheckList selected = selected_checks(request);
   Facts given;
   given.set(request);
+  // To explain a failed import takes a kernel and a compiler, which are slow.
+  if (!request.import_packages) {
+    std::erase(selected, &checks::check_with_id(checks::CheckId::python_import));
+    given.set(Observed<PythonImports>(Missing{Reason::not_applicable, "--import was not given"}));
+  }
+  const FactMask wanted = facts_for(selected).set(fact_id<Platform>).set(fact_id<Session>);
   progress("checking");
   Record record{probe_machine(wanted, given, deadline)};
 

@@ -106,7 +106,8 @@ RecordedFile recorded_file(std::string_view line) {
 void add_topmost_package(Strings& packages, const std::string& folder) {
   const auto holds_it = [&](const std::string& top) { return folder.starts_with(top + "/"); };
   if (std::ranges::any_of(packages, holds_it)) return;
-  std::erase_if(packages, [&](const std::string& other) { return other.starts_with(folder + "/"); });
+  std::erase_if(packages,
+                [&](const std::string& other) { return other.starts_with(folder + "/"); });
   packages.push_back(folder);
 }
 

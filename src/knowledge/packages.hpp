@@ -46,7 +46,9 @@ struct LoadStep {
   bool ignores_wheels = false;
   bool imports_torch = false;
 };
-BOOST_DESCRIBE_STRUCT(LoadStep, (), (when, files, opens, preloads, searches_toolkits, for_gpu_only, needed_for, ignores_wheels, imports_torch))
+BOOST_DESCRIBE_STRUCT(LoadStep, (),
+                      (when, files, opens, preloads, searches_toolkits, for_gpu_only, needed_for,
+                       ignores_wheels, imports_torch))
 
 struct PreloadCall {
   PackageCondition when;

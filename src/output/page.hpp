@@ -14,7 +14,7 @@ struct TextStyle {
   bool verbose = false;
   bool quiet = false;
   bool brief = false;  ///< For Markdown: without the whole report.
-  bool live = true;  ///< False for a saved report, whose fixes were not tried "just now".
+  bool live = true;    ///< False for a saved report, whose fixes were not tried "just now".
 };
 
 enum class Color { plain, bold, red, green, yellow, dim };

@@ -157,7 +157,8 @@ void write_differences(Page& page, const std::vector<Difference>& differences) {
 
 void write_recommendations(Page& page, const Report& report) {
   for (const std::string& remark : remarks_of(report)) page.paragraph(remark);
-  for (const Recommendation& each : report.recommendations.value_or(std::vector<Recommendation>{})) {
+  for (const Recommendation& each :
+       report.recommendations.value_or(std::vector<Recommendation>{})) {
     page.gap();
     page.paragraph(each.target + ": ", each.possible ? Color::bold : Color::red, each.reason, 2);
     for (const std::string& command : each.commands) page.verbatim(command, 4, Color::green);

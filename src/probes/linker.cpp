@@ -95,7 +95,11 @@ class Resolver {
       result_.unlinked_driver_calls =
           unresolved_symbols(files_, plan_.roots.front(), result_.files, is_driver_function);
     }
-    if (count_missing(result_) == 0) find_unversioned_symbols_lacking();
+    // A library that is missing might have any symbol.
+    if (count_missing(result_) == 0) {
+      for (const Loaded& each : loaded_) find_unversioned_symbols_lacking(each);
+      if (plan_.binds_all_symbols) find_undefined_symbols();
+    }
     std::erase_if(result_.libraries, std::not_fn(is_worth_recording));
     return result_;
   }
@@ -226,24 +230,24 @@ class Resolver {
   }
 
   // NCCL and a few others have no symbol versions, so only a symbol's name tells its library.
-  void find_unversioned_symbols_lacking() {
+  void find_unversioned_symbols_lacking(const Loaded& user) {
+    const auto is_to_check = [&](const LinkedLibrary& library) {
+      return has(user.linkage.needed, library.name) && knowledge::is_cuda_library(library.name) &&
+             is_usable(library) && library.missing_symbols.empty() &&
+             path::parent(library.picked->path) != path::parent(user.path) &&
+             std::ranges::count(user.linkage.needed_versions, library.name,
+                                &formats::VersionNeed::library) == 0;
+    };
     for (LinkedLibrary& library : result_.libraries) {
+      if (user.is_foreign || !is_to_check(library)) continue;
       const knowledge::NvidiaLibrary* known = knowledge::nvidia_library(library.name);
-      if (known == nullptr || !is_usable(library) || !library.missing_symbols.empty()) continue;
       Strings providers{library.picked->path};
       append(providers, result_.files);
-      for (const Loaded& user : loaded_) {
-        const bool is_beside = path::parent(user.path) == path::parent(library.picked->path);
-        if (user.is_foreign || is_beside || !has(user.linkage.needed, library.name)) continue;
-        library.missing_symbols =
-            unresolved_symbols(files_, user.path, providers,
-                               [&](std::string_view name) { return is_function_of(name, known); });
-        if (library.missing_symbols.empty()) continue;
-        library.needed_by = user.path;
-        break;
-      }
+      library.missing_symbols =
+          unresolved_symbols(files_, user.path, providers,
+                             [&](std::string_view name) { return is_function_of(name, known); });
+      if (!library.missing_symbols.empty()) library.needed_by = user.path;
     }
-    if (plan_.binds_all_symbols) find_undefined_symbols();
   }
 
   void find_undefined_symbols() {

@@ -1,3 +1,5 @@
+// Only this file has the code of {fmt}, which would add seconds to the compile of every other.
+#define FMT_HEADER_ONLY
 #include "util/format.hpp"
 
 namespace doctor::format_detail {

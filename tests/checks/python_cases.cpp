@@ -30,7 +30,7 @@ std::vector<Case> python_cases() {
       {"a CPU torch",
        "framework-cpu-build",
        [](World& w) { install_cpu_torch(w); },
-       {"/env/python -m pip install", "torch==2.11.*", "whl/cu130"}},
+       {"/env/python -m pip install", "torch==2.11.0+cu130", "whl/cu130"}},
       {"a CPU torch on a V100",
        "framework-cpu-build",
        [](World& w) {
@@ -60,7 +60,7 @@ std::vector<Case> python_cases() {
          install_torch(w);
          install_package(w, "onnxruntime", "onnxruntime", "1.30.0", {});
        },
-       {"onnxruntime-gpu>=1.27"}},
+       {"onnxruntime-gpu[cuda,cudnn]==1.3"}},
       {"JAX without its plugin",
        "framework-cpu-build",
        [](World& w) {
@@ -74,7 +74,7 @@ std::vector<Case> python_cases() {
          install_package(w, "cupy", "cupy-cuda12x", "13.6", Version{12, 0});
          add_distribution(w, "cupy", "13.6");
        },
-       {"uninstall -y cupy-cuda12x cupy", "cupy-cuda13x"}},
+       {"uninstall -y cupy cupy-cuda12x && ", "cupy-cuda12x==13.6"}},
       {"two cuDNN wheels",
        "framework-packages-conflict",
        [](World& w) {
@@ -95,7 +95,7 @@ std::vector<Case> python_cases() {
          install_torch(w);
          add_distribution(w, "torchvision", "0.26.0+cu126");
        },
-       {"torchvision --index-url"}},
+       {"torchvision==0.26.0+cu130 torch==2.11.0 --index-url"}},
       {"a wheel newer than the driver",
        "driver-too-old",
        [](World& w) {
@@ -201,14 +201,49 @@ std::vector<Case> python_cases() {
          add_distribution(w, "jaxlib", "0.7");
          add_distribution(w, "jax-cuda13-plugin", "0.6");
        },
-       {"jaxlib and its CUDA plugin", "uninstall -y jax-cuda13-plugin"}},
+       {"jaxlib and its CUDA plugin", "jax[cuda13]==0."}},
       {"flash-attn for another torch",
        "python-binding-mismatch",
        [](World& w) {
          install_torch(w).broken_extensions = {
              {site_packages + "/flash_attn_2_cuda.abi3.so", false, {"_ZN3c10a"}}};
        },
-       {"--no-build-isolation flash_attn"}},
+       {"--no-build-isolation flash-attn"}},
+      {"bitsandbytes without a library for torch's CUDA",
+       "package-lacks-cuda-version",
+       [](World& w) {
+         install_torch(w);
+         install_package(w, "bitsandbytes", "bitsandbytes", "0.45.2", Version{}).missing_variant =
+             "libbitsandbytes_cuda130.so";
+         w.edit<PythonPackages>().gpu_packages.back().cuda.reset();
+       },
+       {"libbitsandbytes_cuda130.so", "bitsandbytes==0.48.2 torch==2.11.0"}},
+      {"DeepSpeed with an nvcc of another major version",
+       "framework-toolkit-mismatch",
+       [](World& w) {
+         install_package(w, "torch", "torch", "2.8.0+cu128", Version{12, 8});
+         install_package(w, "deepspeed", "deepspeed", "0.18.9", Version{12, 8});
+       },
+       {"DeepSpeed refuses", "cuda-version=12.8"}},
+      {"Triton without a C compiler",
+       "host-compiler-missing",
+       [](World& w) {
+         install_package(w, "triton", "triton", "3.4.0", Version{13, 0}).c_compiler.emplace();
+       },
+       {"no gcc or clang on PATH", "install gcc"}},
+      {"building beside torch needs torch's toolkit",
+       "nvcc-not-found",
+       [](World& w) {
+         install_package(w, "torch", "torch", "2.8.0+cu128", Version{12, 8});
+         w.no_toolkit();
+         w.edit<Request>().need = {{Capability::build}};
+       },
+       {"cuda-version=12.8"}},
+      {"a CPU onnxruntime that another package requires", "",
+       [](World& w) {
+         install_package(w, "onnxruntime", "onnxruntime", "1.23.2", {});
+         add_distribution(w, "faster-whisper", "1.2.1", {"onnxruntime>=1.14"});
+       }},
       {"no Mako",
        "python-module-missing",
        [](World& w) { install_pycuda(w).missing_modules = {"mako"}; },

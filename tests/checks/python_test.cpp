@@ -21,16 +21,17 @@ TEST_CASE("PyCUDA's verdict on nvcc does not erase torch's") {
   CHECK_CONTAINS(summary_of_check(report, "python.toolkit"), "PyCUDA compiles with");
 }
 
-TEST_CASE("two packages that lack the same library each get a finding and a fix") {
+TEST_CASE("two packages that lack the same library each get a finding, and one fix") {
   World world;
   install_torch(world).linkage.libraries = {{"libcurand.so.10", "libtorch_cuda.so"}};
   install_pycuda(world).linkage.libraries = {{"libcurand.so.10", "_driver.so"}};
   const Report report = judged(world);
   REQUIRE(faults(report) == "library-not-found library-not-found");
   CHECK_CONTAINS(report.findings[0].summary, "torch 2.11.0+cu130 needs libcurand");
-  CHECK_CONTAINS(all_text(report.findings[0]), "whl/cu130");
+  CHECK_CONTAINS(all_text(report.findings[0]), "pip install torch==2.11.0 && ");
   CHECK_CONTAINS(report.findings[1].summary, "pycuda 2025.1 needs libcurand");
-  CHECK_CONTAINS(all_text(report.findings[1]), "--no-deps pycuda");
+  CHECK_CONTAINS(all_text(report.findings[1]), "--no-deps pycuda==2025.1");
+  CHECK(report.findings[0].fixes.at(0).commands == report.findings[1].fixes.at(0).commands);
 }
 
 TEST_CASE("a package is judged on each GPU") {
@@ -121,9 +122,9 @@ TEST_CASE("a saved package that has no file here is judged by the general rules"
   std::string text;
   for (const Finding& finding : report.findings) text += all_text(finding);
   CHECK_CONTAINS(text, "the driver is too old for later-cu14 1.0");
-  CHECK_CONTAINS(text, "Install a build of later-cu14");
-  CHECK_CONTAINS(text, "nvidia-cublas==14.*");
-  CHECK_CONTAINS(text, "pip install helper");
+  CHECK_CONTAINS(text, "pip install later-cu13 helper");
+  // The libraries of a build that can't run are not worth a fix.
+  CHECK_LACKS(text, "libcublas");
 }
 
 }  // namespace

@@ -2,8 +2,12 @@
 
 namespace doctor::testing {
 
-void add_distribution(World& w, const std::string& name, const std::string& version) {
-  w.edit<PythonPackages>().distributions.push_back({name, version, site_packages, "pip"});
+void add_distribution(World& w, const std::string& name, const std::string& version,
+                      const Strings& requirements) {
+  auto& listed = w.edit<PythonPackages>().distributions;
+  // Listed again, it takes the place of the first.
+  std::erase_if(listed, [&](const Distribution& each) { return each.name == name; });
+  listed.push_back({name, version, site_packages, "pip", requirements});
 }
 
 GpuPackage& install_package(World& w, const Keyword& framework, const std::string& name,

@@ -10,7 +10,8 @@ namespace doctor::testing {
 
 inline const std::string site_packages = "/env/site-packages";
 
-void add_distribution(World& w, const std::string& name, const std::string& version);
+void add_distribution(World& w, const std::string& name, const std::string& version,
+                      const Strings& requirements = {});
 /// Without `cuda`, it is a CPU build. The reference holds until the next package is installed.
 GpuPackage& install_package(World& w, const Keyword& framework, const std::string& name,
                             const std::string& version, std::optional<Version> cuda);

@@ -81,7 +81,7 @@ std::string completions(const std::string& shell, const std::string& line) {
       {"fish", "source {0}; complete -C '{1}'"}};
   const TempDir home;
   return run_program(
-             {shell, "-c", fmt::format(fmt::runtime(code.at(path::name(shell))), script, line)},
+             {shell, "-c", formatted(fmt::runtime(code.at(path::name(shell))), script, line)},
              {{"PATH", "/usr/bin:/bin"}, {"HOME", home.path()}})
       .output;
 }

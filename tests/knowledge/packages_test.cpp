@@ -1,5 +1,6 @@
 #include "knowledge/packages.hpp"
 
+#include "knowledge/builds.hpp"
 #include "knowledge/data_files.hpp"
 #include "support/support.hpp"
 #include "util/error.hpp"
@@ -37,7 +38,7 @@ void check_file_patterns(const Strings& patterns) {
   }
 }
 
-TEST_CASE("each package file has its names, a source, a way to install it and an exercise") {
+TEST_CASE("each package file has its names, a source and a way to install it") {
   REQUIRE(knowledge::package_files().size() == knowledge::data_files("packages").size());
   REQUIRE(knowledge::package_files().size() >= 8);
   for (const PackageFile& file : knowledge::package_files()) {
@@ -45,10 +46,9 @@ TEST_CASE("each package file has its names, a source, a way to install it and an
     CHECK(!file.name.empty());
     CHECK(!file.sources.empty());
     CHECK(!file.distributions.empty());
-    CHECK(!file.install.empty());
+    CHECK((!file.install.empty() || !knowledge::builds_in(file.id).empty()));
     CHECK(!file.module.empty());
-    CHECK(!file.loaded_files.empty());
-    REQUIRE(!file.exercise.empty());
+    CHECK((file.exercise.empty() || !file.loaded_files.empty()));
     for (const knowledge::Exercise& exercise : file.exercise) {
       CHECK_CONTAINS(exercise.code, "def run(");
       CHECK_CONTAINS(exercise.code, "expect(");
@@ -68,19 +68,21 @@ TEST_CASE("each package file has its names, a source, a way to install it and an
 TEST_CASE("a package's files are found through known values only") {
   for (const PackageFile& file : knowledge::package_files()) {
     INFO(file.id);
-    PackageValues known =
-        values_named({"version", "installer", "python_tag", "prefix", "home", "cache_home"});
+    PackageValues known = values_named(
+        {"version", "installer", "python_tag", "prefix", "home", "cache_home", "gpu_code"});
+    knowledge::set_cuda(known, {13, 0}, "torch_");
     for (const auto& entry : file.values) {
       const knowledge::ValueSource& source = entry.second;
       INFO(entry.first);
       CHECK((source.file.empty() || source.distribution.empty()));
       check_placeholders({{source.file}}, known);
-      if (source.file.empty() || !source.capture.empty()) CHECK_CONTAINS(source.capture, "(");
+      if ((source.file + source.variable).empty() || !source.capture.empty())
+        CHECK_CONTAINS(source.capture, "(");
       CHECK_NOTHROW(knowledge::captured("text", source.capture));
       known[entry.first] = "1";
     }
     check_condition({.has = file.gpu_build_has}, known);
-    if (known.contains("cuda")) knowledge::set_cuda(known, {13, 0});
+    knowledge::set_cuda(known, {13, 0});
     check_placeholders({{file.extension}}, known);
     if (!file.extension.empty()) known["extension"] = "1";
 
@@ -91,13 +93,19 @@ TEST_CASE("a package's files are found through known values only") {
       check_placeholders({step.opens}, known);
       append(patterns, step.files);
     }
+    append(patterns, file.optional_files);
+    for (const knowledge::CudaVariant& variant : file.per_cuda) {
+      check_condition(variant.when, known);
+      patterns.push_back(variant.file);
+    }
+    for (const knowledge::GpuFloor& floor : file.oldest_sm) check_condition(floor.when, known);
     if (file.extensions) {
       append(patterns, file.extensions->libraries);
       append(patterns, file.extensions->cached);
       for (const auto& module : file.extensions->modules) patterns.push_back(module.file);
     }
     if (file.kernel_cache) patterns.push_back(file.kernel_cache->folder);
-    check_placeholders({patterns, file.library_hints}, known);
+    check_placeholders({patterns, file.library_hints, file.libraries_in, {file.module}}, known);
     check_file_patterns(patterns);
   }
 }
@@ -106,13 +114,10 @@ TEST_CASE("a package's install recipes use known values only") {
   for (const PackageFile& file : knowledge::package_files()) {
     INFO(file.id);
     for (const knowledge::InstallRecipe& recipe : file.install) {
-      Strings names{"version", "installer", "cuda_major"};
-      if (recipe.choose == knowledge::BuildChoice::torch_build) {
-        append(names, {"release", "cuda", "cuda_minor"});
-      }
+      const Strings names{"version", "installer", "cuda_major"};
       CHECK(!recipe.specs.empty());
       check_condition(recipe.when, values_named(names));
-      check_placeholders({recipe.specs, {recipe.text, recipe.index_url}}, values_named(names));
+      check_placeholders({recipe.specs, {recipe.text}}, values_named(names));
     }
   }
 }
@@ -128,7 +133,7 @@ TEST_CASE("the page on package files names every key") {
       [&](const auto&... tables) { (check_keys(tables), ...); },
       std::tuple<PackageFile, knowledge::Companion, knowledge::ValueSource, knowledge::LoadStep,
                  knowledge::Extensions, knowledge::KernelCache, knowledge::InstallRecipe,
-                 knowledge::Exercise, knowledge::PackageCondition>());
+                 knowledge::Exercise, knowledge::PackageCondition, knowledge::Build>());
 }
 
 TEST_CASE("a mistake in a package file is refused with its line") {

@@ -1,4 +1,5 @@
 #include "knowledge/attributes.hpp"
+#include "knowledge/builds.hpp"
 #include "knowledge/causes.hpp"
 #include "knowledge/command_words.hpp"
 #include "knowledge/data_files.hpp"
@@ -102,18 +103,10 @@ const std::map<std::string, TableRule> table_rules{
       [] {
         return knowledge::cuda_of_ptx({8, 7}) == Version{12, 8};
       }}},
-    {"torch-builds",
-     {{"torch", "cuda"},
-      {"oldest_sm", "newest_sm"},
-      [] {
-        return knowledge::fitting_torch_build({.oldest_sm = 37}, {}).value().torch.minor == 7;
-      }}},
-    {"torch-pythons",
-     {{"since"},
-      {"oldest"},
-      [] {
-        return knowledge::fitting_torch_build({.python = {3, 8}}, {}).value().torch.minor == 4;
-      }}},
+    {"docker-images",
+     {{"cuda"},
+      {"tag"},
+      [] { return knowledge::docker_images().front().tag.starts_with("11.8"); }}},
     {"xids",
      {{"code"},
       {"kind", "action", "name"},
@@ -204,11 +197,9 @@ TEST_CASE("a table names only architectures, toolkits and attributes that anothe
   for (const toml::table& row : rows_in("gpu-models")) {
     CHECK(knowledge::architecture_of_pci_id(number_in(row, "pci_id")) != nullptr);
   }
-  for (const toml::table& row : rows_in("torch-builds")) {
-    const auto* release = knowledge::toolkit_release(version_in(row, "cuda"));
-    REQUIRE(release != nullptr);
-    CHECK(number_in(row, "oldest_sm") >= release->oldest_sm);
-    CHECK(number_in(row, "newest_sm") <= release->newest_sm);
+  for (const knowledge::DockerImage& image : knowledge::docker_images()) {
+    CHECK(knowledge::toolkit_release(image.cuda) != nullptr);
+    CHECK(image.tag.starts_with(image.cuda.str() + "."));
   }
   for (const toml::table& row : rows_in("msvc-ranges")) {
     CHECK(knowledge::toolkit_release(version_in(row, "since")) != nullptr);

@@ -1,4 +1,4 @@
-#include "checks/python/install_fixes.hpp"
+#include "checks/install/install_fixes.hpp"
 #include "checks/python_world.hpp"
 #include "os/files.hpp"
 #include "probes/python/exercises.hpp"
@@ -52,9 +52,11 @@ TEST_CASE("a package that only a TOML text describes is found, judged and given 
   CHECK_CONTAINS(report.findings[1].summary, "gridkit 1.4 needs libnvrtc.so.14");
 
   const auto facts = Parameter<checks::PythonFacts>::from(site.world.facts);
-  CHECK(join(checks::install_fitting_build(facts, package, known).commands, "; ") ==
-        "/env/python -m pip uninstall -y gridkit; "
-        "/env/python -m pip install --upgrade gridkit-cu13");
+  CHECK(
+      join(checks::install_fitting_build(facts, package.distribution.name, known).commands, "; ") ==
+      "/env/python -m pip install gridkit-cu13 && "
+      "/env/python -m pip uninstall -y gridkit gridkit-cu13 && "
+      "/env/python -m pip install gridkit-cu13");
 }
 
 TEST_CASE("the exercise of a package that only a TOML text describes is run and compared") {

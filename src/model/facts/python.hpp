@@ -25,7 +25,8 @@ struct Project {
   ProjectTool tool = ProjectTool::uv;
   std::string folder;
   bool is_current = true;  ///< The tool would find it from the current folder.
-  /// The distributions that it names, each with its section: empty, "group NAME" or "optional NAME".
+  /// The distributions that it names, each with its section: empty, "group NAME" or "optional
+  /// NAME".
   std::map<std::string, std::string> listed;
   std::string python_versions;  ///< Those that it is meant for: ">=3.10".
   bool allows_cuda = false;     ///< pixi offers CUDA builds only to a project that says so.
@@ -121,8 +122,9 @@ struct GpuPackage {
   std::vector<GpuCode> other_code;  ///< Of its further large binaries.
   bool links_torch = false;
   bool libraries_followed = false;
-  Strings gpu_only_libraries;    ///< It opens these only once a program asks for the GPU.
-  std::map<std::string, std::string> needed_for;  ///< The libraries that only some of its work needs.
+  Strings gpu_only_libraries;  ///< It opens these only once a program asks for the GPU.
+  std::map<std::string, std::string>
+      needed_for;                ///< The libraries that only some of its work needs.
   std::string missing_variant;   ///< Its library for torch's CUDA version, which is not there.
   std::optional<int> oldest_sm;  ///< It refuses older GPUs.
   bool ignores_wheels = false;   ///< It would not find NVIDIA's wheels by itself.
@@ -139,9 +141,10 @@ BOOST_DESCRIBE_STRUCT(GpuPackage, (),
                       (framework, distribution, gpu_build, cuda, extension, extension_kind, linkage,
                        code_file, code, missing_modules, missing_files, broken_extensions,
                        cache_folder, cache_writable, damaged_cache_files, unexamined_cache_files,
-                       unread_caches, unread, module, need, other_code, links_torch, libraries_followed,
-                       gpu_only_libraries, needed_for, missing_variant, oldest_sm, ignores_wheels, needs_preload_call,
-                       toolkit_check_off, c_compiler, extras, lost_library))
+                       unread_caches, unread, module, need, other_code, links_torch,
+                       libraries_followed, gpu_only_libraries, needed_for, missing_variant,
+                       oldest_sm, ignores_wheels, needs_preload_call, toolkit_check_off, c_compiler,
+                       extras, lost_library))
 
 struct PythonPackages {
   std::vector<Distribution> distributions;  ///< Only those that bear on the GPU.

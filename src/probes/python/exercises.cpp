@@ -57,7 +57,8 @@ std::vector<ExerciseJob> jobs_for(const Request& request, const Interpreter& pyt
           !has(*request.exercises, experiment_id(package.framework, exercise.name))) {
         continue;
       }
-      jobs.push_back({python.path, package.framework, exercise.name, import_only, temp.scratch, package.module});
+      jobs.push_back({python.path, package.framework, exercise.name, import_only, temp.scratch,
+                      package.module});
       if (import_only) break;
     }
   }
@@ -98,8 +99,7 @@ ImportRun run_exercise(const Context& context, const ExerciseJob& job) {
   os::replace_file(script, exercise_script(exercise != nullptr ? *exercise : none),
                    os::Durability::none);
 
-  const Strings arguments{job.python, script, job.module,
-                          job.import_only ? "import" : "run"};
+  const Strings arguments{job.python, script, job.module, job.import_only ? "import" : "run"};
   const auto start = Clock::now();
   WorkerClient client(
       os::Command{.arguments = arguments, .environment = environment, .keep_end = true},
@@ -131,7 +131,6 @@ Observed<PythonImports> python_imports(const Context& context, const Request& re
                                        const Interpreter& python, const PythonPackages& packages,
                                        const TempFolder& temp, const Observed<DriverApi>& driver,
                                        const Observed<PtxRuns>& runs) {
-  if (!request.import_packages) return Missing{Reason::not_applicable, "--import was not given"};
   if (temp.scratch.empty()) return Missing{Reason::blocked, "needs a temporary folder"};
   const bool gpu_works = runs && !runs->runs.empty() && runs->runs.front().right();
   const bool is_exclusive = gpu_works && driver->devices.front().compute_mode != 0;

@@ -56,8 +56,9 @@ std::string notebook_kernel(const Context& context, const Strings& on_path) {
     process = parent_process(files, process);
     const Strings words = split(files.text(process + "/cmdline"), '\0');
     const auto starts_kernel = [](const std::string& word) {
-      return is_one_of(path::name(word), {"ipykernel_launcher", "ipykernel", "ipykernel_launcher.py",
-                                          "colab_kernel_launcher", "spyder_kernels.console"});
+      return is_one_of(path::name(word),
+                       {"ipykernel_launcher", "ipykernel", "ipykernel_launcher.py",
+                        "colab_kernel_launcher", "spyder_kernels.console"});
     };
     if (words.empty() || !path::name(words.front()).starts_with("python")) continue;
     if (std::ranges::none_of(words, starts_kernel)) continue;
@@ -101,8 +102,8 @@ Interpreter choose_interpreter(const Context& context, const std::string& option
   };
   if (!option.empty()) return chosen(named_interpreter(files, option, on_path), ChosenBy::option);
   const std::string caller = context.variable("CUDA_DOCTOR_PYTHON");
-  if (!caller.empty()) return chosen(or_else(named_interpreter(files, caller, on_path), caller),
-                                     ChosenBy::caller);
+  if (!caller.empty())
+    return chosen(or_else(named_interpreter(files, caller, on_path), caller), ChosenBy::caller);
   const std::string kernel = notebook_kernel(context, on_path);
   if (!kernel.empty()) return chosen(kernel, ChosenBy::notebook);
 

@@ -110,10 +110,12 @@ std::vector<CudaEntry> cuda_entries(const os::Files& files, const PackageParts& 
                                     const Strings& optional_files) {
   const BinariesByName own = own_binaries(parts, optional_files);
   std::set<std::string> needed;
-  for (const auto& [name, binary] : own) needed.insert(binary->needed.begin(), binary->needed.end());
+  for (const auto& [name, binary] : own)
+    needed.insert(binary->needed.begin(), binary->needed.end());
   std::map<std::string, std::set<std::string>> imports;
   for (const InstalledPackage* part : parts) {
-    for (const std::string& folder : part->folders) imports[folder] = imported_at_once(files, folder);
+    for (const std::string& folder : part->folders)
+      imports[folder] = imported_at_once(files, folder);
   }
   std::vector<CudaEntry> entries;
   for (const auto& [name, binary] : own) {
@@ -158,7 +160,8 @@ std::optional<Version> cuda_of_parts(const PackageParts& parts, bool with_extras
   }
   if (majors.empty()) majors = majors_required(main.requirements.always);
   if (majors.empty() && with_extras) {
-    for (const auto& [extra, more] : main.requirements.by_extra) majors.merge(majors_required(more));
+    for (const auto& [extra, more] : main.requirements.by_extra)
+      majors.merge(majors_required(more));
   }
   // With several, it picks one when it runs.
   if (majors.size() != 1) return std::nullopt;

@@ -108,8 +108,8 @@ LinkPlan plan_for_parts(const PythonEnvironment& environment, const PackageParts
     plan.foreign_folders = {path::join(torch->distribution.folder, "torch/lib")};
     plan.provided_folders = folders_of_torch(environment);
   }
-  const bool preloads = may_preload &&
-                        loads_libraries_itself(environment.context.files, site, parts);
+  const bool preloads =
+      may_preload && loads_libraries_itself(environment.context.files, site, parts);
   if (preloads || os::on_windows) {
     const PackageParts loaders = with_users(site, parts);
     append(plan.provided_folders, library_folders_in(loaders));
@@ -164,8 +164,8 @@ void read_loaded_code(const PythonEnvironment& environment, const PackageParts& 
   std::vector<PackageBinary> holders;
   const auto consider = [&](const PackageBinary& binary) {
     const std::string name = path::name(binary.path);
-    const bool is_anothers = !binary.is_module && (knowledge::is_cuda_library(name) ||
-                                                   contains(name, "torch_cuda"));
+    const bool is_anothers =
+        !binary.is_module && (knowledge::is_cuda_library(name) || contains(name, "torch_cuda"));
     const auto is_same = [&](const PackageBinary& other) {
       return path::name(other.path) == name && other.size == binary.size;
     };
@@ -227,8 +227,8 @@ void sum_up_linkage(const PythonEnvironment& environment, const PackageParts& pa
     if (tells_nothing(library)) library.others.clear();
   }
   std::erase_if(libraries, [&](const LinkedLibrary& library) {
-    return tells_nothing(library) && path::is_inside(library.picked->real_path,
-                                                     environment.real_prefix);
+    return tells_nothing(library) &&
+           path::is_inside(library.picked->real_path, environment.real_prefix);
   });
 }
 

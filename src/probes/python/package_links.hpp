@@ -19,7 +19,8 @@ std::string follow_main_part(const PythonEnvironment& environment,
                              const std::vector<CudaEntry>& entries, const LinkPlan& plan,
                              GpuPackage& package);
 
-/// Reads the largest file with GPU code that the main part loads, and the package's other large ones.
+/// Reads the largest file with GPU code that the main part loads, and the package's other large
+/// ones.
 void read_loaded_code(const PythonEnvironment& environment, const PackageParts& parts,
                       const Strings& optional_files, GpuPackage& package);
 

@@ -22,8 +22,7 @@ class PackageReader {
         variables_(environment.context.environment),
         file_(file),
         parts_(parts),
-        package_{.framework = file.id,
-                 .distribution = parts.front()->distribution} {}
+        package_{.framework = file.id, .distribution = parts.front()->distribution} {}
 
   GpuPackage run() {
     read_general_values();
@@ -115,12 +114,13 @@ class PackageReader {
                {"home", variables_.value("HOME")},
                {"cache_home", variables_.value("XDG_CACHE_HOME")}};
     if (values_["cache_home"].empty()) values_["cache_home"] = values_["home"] + "/.cache";
-    if (const auto cuda = site_.packages.torch_cuda()) knowledge::set_cuda(values_, *cuda, "torch_");
+    if (const auto cuda = site_.packages.torch_cuda())
+      knowledge::set_cuda(values_, *cuda, "torch_");
     optional_files_ = own_files(file_.optional_files);
     entries_ = cuda_entries(files_, parts_, optional_files_);
     if (!entries_.empty()) values_["gpu_code"] = entries_.front().binary->path;
-    package_.links_torch = file_.id != "torch" && !entries_.empty() &&
-                           entries_.front().binary->links_torch;
+    package_.links_torch =
+        file_.id != "torch" && !entries_.empty() && entries_.front().binary->links_torch;
     const auto cuda = cuda_of_parts(parts_, !file_.id.empty());
     if (cuda && file_.per_cuda.empty()) values_["cuda_seen"] = cuda->str();
     for (const InstalledPackage* part : parts_) {
@@ -284,7 +284,8 @@ class PackageReader {
     const bool finds_wheels = file_.finds_wheels(values_);
     const bool imports_torch =
         package_.links_torch || file_.has_step(&knowledge::LoadStep::imports_torch, values_);
-    if (std::ranges::none_of(file_.load, names_files) || imports_torch || !file_.libraries_in.empty()) {
+    if (std::ranges::none_of(file_.load, names_files) || imports_torch ||
+        !file_.libraries_in.empty()) {
       plan = plan_for_parts(site_, parts_, imports_torch, finds_wheels);
     }
     if (!file_.id.empty() && finds_wheels) plan.fallback_folders = site_.wheel_libraries;
@@ -308,7 +309,8 @@ class PackageReader {
     } else {
       package_.linkage = follow_libraries(site_, package_, plan);
     }
-    if (!file_.id.empty() && package_.need == PartNeed::optional) package_.need = PartNeed::required;
+    if (!file_.id.empty() && package_.need == PartNeed::optional)
+      package_.need = PartNeed::required;
     if (package_.module.empty()) package_.module = module_to_import(*parts_.front(), main);
     const auto is_main = [&](const CudaEntry& each) { return each.binary->path == main; };
     const CudaEntry* entry = first_where(entries_, is_main);
@@ -350,16 +352,16 @@ class PackageReader {
   }
 
   void read_run_time_needs() {
-    const auto* floor = first_where(file_.oldest_sm, [&](const knowledge::GpuFloor& each) {
-      return each.when.holds(values_);
-    });
+    const auto* floor = first_where(
+        file_.oldest_sm, [&](const knowledge::GpuFloor& each) { return each.when.holds(values_); });
     if (floor != nullptr) package_.oldest_sm = floor->sm;
     package_.toolkit_check_off = variables_.value(file_.skip_check_variable) == "1";
     if (file_.compiles != knowledge::Compiles::c || os::on_windows) return;
     RunTimeCompiler& compiler = package_.c_compiler.emplace();
     const std::string named = variables_.value("CC");
     for (const std::string& name : named.empty() ? file_.c_compilers : Strings{named}) {
-      compiler.found = or_else(compiler.found, files_.find_program(name, variables_.entries("PATH")));
+      compiler.found =
+          or_else(compiler.found, files_.find_program(name, variables_.entries("PATH")));
     }
     for (const std::string& name : file_.c_compilers) {
       compiler.elsewhere = or_else(compiler.elsewhere, files_.find_program(name, {"/usr/bin"}));

@@ -3,7 +3,9 @@
 #include "knowledge/frameworks.hpp"
 #include "os/system.hpp"
 #include "probes/linker.hpp"
+#include "probes/parallel.hpp"
 #include "probes/probes.hpp"
+#include "probes/python/distribution_list.hpp"
 #include "probes/toolkit/layout.hpp"
 #include "probes/windows/dll_search.hpp"
 #include "util/lists.hpp"
@@ -67,22 +69,48 @@ bool only_serves(const InstalledPackage& package, const PackageParts& required) 
   return has(required, &package) || std::ranges::all_of(package.binaries, is_nvidias);
 }
 
-void read_other_packages(const PythonEnvironment& environment, const PackageParts& taken,
-                         PythonPackages& packages) {
-  PackageParts found;
-  for (const InstalledPackage& each : environment.site.packages) {
-    if (!has(taken, &each) && shows_use_of_cuda(environment.site, each)) found.push_back(&each);
+struct PackageToRead {
+  const knowledge::PackageFile* file = nullptr;
+  PackageParts parts;
+};
+
+// Those with a data file come first, in their order.
+std::vector<PackageToRead> packages_to_read(const Site& site, knowledge::PackageFiles known) {
+  std::vector<PackageToRead> list;
+  PackageParts users;
+  for (const knowledge::PackageFile& file : known) {
+    const PackageParts parts = parts_named_by(file, site);
+    if (!parts.empty()) list.push_back({&file, parts});
+    append(users, parts);
   }
-  PackageParts users = found;
-  append(users, taken);
-  const PackageParts required = environment.site.required_by(users);
-  for (const InstalledPackage* each : found) {
-    if (only_serves(*each, required)) continue;
-    GpuPackage package = read_package(environment, knowledge::package_file(""), {each});
-    // Its use of CUDA is an option that this machine has not taken.
-    if (package.need == PartNeed::optional && count_missing(package.linkage) > 0) continue;
-    packages.gpu_packages.push_back(std::move(package));
+  PackageParts others;
+  for (const InstalledPackage& each : site.packages) {
+    if (!has(users, &each) && shows_use_of_cuda(site, each)) others.push_back(&each);
   }
+  append(users, others);
+  const PackageParts required = site.required_by(users);
+  for (const InstalledPackage* each : others) {
+    if (!only_serves(*each, required)) list.push_back({&knowledge::package_file(""), {each}});
+  }
+  return list;
+}
+
+void read_packages(const PythonEnvironment& environment, std::vector<PackageToRead> list,
+                   std::vector<GpuPackage>& packages) {
+  const auto read = [&](const PackageToRead& each) {
+    return read_package(environment, *each.file, each.parts);
+  };
+  // The others are read beside torch's libraries.
+  if (!list.empty() && list.front().file->id == "torch") {
+    packages.push_back(read(list.front()));
+    list.erase(list.begin());
+  }
+  constexpr std::size_t readers = 3;
+  append(packages, in_parallel(list, read, readers));
+  // Its use of CUDA is an option that this machine has not taken.
+  std::erase_if(packages, [](const GpuPackage& each) {
+    return each.need == PartNeed::optional && count_missing(each.linkage) > 0;
+  });
 }
 
 // Compiled modules that call into a package are tied to one release of it.
@@ -112,56 +140,6 @@ void find_broken_extensions(const PythonEnvironment& environment,
     host.broken_extensions.push_back({main, false, missing, user.distribution.name});
   }
 }
-
-/// Chooses what a report holds of the environment's distributions.
-class DistributionList {
- public:
-  DistributionList(const Site& site, const PythonPackages& packages, knowledge::PackageFiles known)
-      : site_(site), packages_(packages), known_(known) {}
-
-  std::vector<Distribution> run() const {
-    std::vector<Distribution> list;
-    for (const InstalledPackage& each : site_.packages) {
-      Distribution distribution = each.distribution;
-      const Strings requirements = gpu_requirements(each);
-      if (!requirements.empty()) distribution.requirements = requirements;
-      const bool serves_all = is_one_of(distribution.name, {"numpy", "pip"});
-      if (serves_all || !requirements.empty() || bears_on_gpu(distribution.name)) {
-        list.push_back(distribution);
-      }
-    }
-    return list;
-  }
-
- private:
-  bool bears_on_gpu(const std::string& name) const {
-    const auto names_it = [&](const knowledge::PackageFile& file) { return file.names(name); };
-    return starts_with_any(name, {"nvidia-", "cuda-"}) || cuda_major_in_name(name) ||
-           packages_.gpu_package(name) != nullptr || std::ranges::any_of(known_, names_it);
-  }
-
-  Strings gpu_requirements(const InstalledPackage& package) const {
-    Strings kept;
-    for (const std::string& text : package.requirements.always) {
-      const Requirement requirement(text);
-      if (!bears_on_gpu(requirement.name)) continue;
-      add_once(kept, text);
-      // cuda-toolkit[cublas] stands for NVIDIA's wheel of that library.
-      const InstalledPackage* other = site_.named(requirement.name);
-      if (other == nullptr || !requirement.allows(other->distribution.version)) continue;
-      for (const auto& [extra, more] : other->requirements.by_extra) {
-        for (const std::string& each : has(requirement.extras, extra) ? more : Strings{}) {
-          if (bears_on_gpu(Requirement(each).name)) add_once(kept, each);
-        }
-      }
-    }
-    return kept;
-  }
-
-  const Site& site_;
-  const PythonPackages& packages_;
-  knowledge::PackageFiles known_;
-};
 
 void read_exact_versions(const os::Files& files, knowledge::PackageFiles known, Site& site) {
   for (const knowledge::PackageFile& file : known) {
@@ -208,14 +186,8 @@ PythonPackages find_packages(const Context& context, const Platform& platform,
     append(environment.wheel_libraries, context.files.matching(folder, "nvidia/*/lib"));
     append(environment.wheel_libraries, context.files.matching(folder, "cusparselt/lib"));
   }
-  PackageParts taken;
-  for (const knowledge::PackageFile& file : known) {
-    const PackageParts parts = parts_named_by(file, site);
-    if (!parts.empty()) packages.gpu_packages.push_back(read_package(environment, file, parts));
-    append(taken, parts);
-  }
-  read_other_packages(environment, taken, packages);
-  packages.distributions = DistributionList(site, packages, known).run();
+  read_packages(environment, packages_to_read(site, known), packages.gpu_packages);
+  packages.distributions = distributions_to_record(site, packages, known);
   for (GpuPackage& package : packages.gpu_packages) {
     const auto& extensions = knowledge::package_file(package.framework, known).extensions;
     if (extensions && package.gpu_build) find_broken_extensions(environment, *extensions, package);

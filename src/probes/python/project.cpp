@@ -31,7 +31,8 @@ void add_listed(Project& project, TomlView listed, const std::string& section) {
 }
 
 // `key` is where each section keeps its list, if it is not the list itself.
-void add_sections(Project& project, TomlView sections, const char* kind, const char* key = nullptr) {
+void add_sections(Project& project, TomlView sections, const char* kind,
+                  const char* key = nullptr) {
   const toml::table* table = sections.as_table();
   if (table == nullptr) return;
   for (const auto& [name, section] : *table) {

@@ -63,7 +63,8 @@ class DistributionReader {
     if (distribution.installer == "pip" && files_.exists(path::join(info_, "REQUESTED"))) {
       distribution.requested = true;
     }
-    package_.requirements = formats::read_requirements(own_text("METADATA"), marker_values(python_));
+    package_.requirements =
+        formats::read_requirements(own_text("METADATA"), marker_values(python_));
     const formats::PackageRecord record = formats::read_package_record(own_text("RECORD"));
     for (const std::string& folder : record.packages) {
       package_.folders.push_back(path::join(distribution.folder, folder));
@@ -100,7 +101,8 @@ class DistributionReader {
     }
   }
 
-  // conda puts a package's libraries outside its Python folders, and lists them in a file of its own.
+  // conda puts a package's libraries outside its Python folders, and lists them in a file of its
+  // own.
   void find_condas_libraries() {
     const Distribution& named = package_.distribution;
     const std::string pattern = formatted("conda-meta/{}-{}-*.json", named.name, named.version);
@@ -231,7 +233,9 @@ bool InstalledPackage::may_require(const std::string& name) const {
   const auto names_it = [&](const std::string& text) {
     return text.starts_with(name) && Requirement(text).name == name;
   };
-  const auto has_it = [&](const auto& extra) { return std::ranges::any_of(extra.second, names_it); };
+  const auto has_it = [&](const auto& extra) {
+    return std::ranges::any_of(extra.second, names_it);
+  };
   return std::ranges::any_of(requirements.always, names_it) ||
          std::ranges::any_of(requirements.by_extra, has_it);
 }
