@@ -48,7 +48,7 @@ def check_reachable(index: str) -> None:
 
 def check_row(row: Row, rows: list[Row], index: str) -> Iterator[str]:
     for build in builds_of(row, rows):
-        # xformers' wheels for the default build have no local version.
+        # Most of xformers' wheels have no local version.
         starts = (f"{row.name}-{row.version}+{build}-", f"{row.name}-{row.version}-")
         wheels = [name for name in wheels_in(index, build, row.name) if name.startswith(starts)]
         for system in row.torch_index:
