@@ -24,7 +24,7 @@ class Case:
     installer: str = "pip"  # The twin is a venv of pip or of uv.
     place: str = "env"  # Of the twin, from the project's parent folder.
     activate: bool = True
-    tools: list = words()  # Put on PATH: micromamba, pixi, poetry. uv is there in a uv venv.
+    tools: list = words()  # Put on PATH: conda, micromamba, pixi, poetry. uv is the installer's.
     toolkit: bool = False  # nvcc 13.0 on PATH, in place of no toolkit.
     whole_driver: bool = False  # The package links to functions that the stand-in lacks.
     variables: dict = field(default_factory=dict)
@@ -49,7 +49,7 @@ class Case:
     installs: list = words(1)  # How many different install commands there may be.
     fix: list = words()  # In the commands of the first fix.
 
-    # The fix is run as printed, unless this says why it can't be.
+    # The first fix that needs no root is run as printed, unless this says why it can't be.
     fix_not_run: str = ""
     sabotage: str = ""  # Shell commands after which it can't install. It must then change nothing.
     then: list = words()  # Shell commands that must pass, and must not undo it.

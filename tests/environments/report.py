@@ -16,6 +16,10 @@ def first_commands(finding):
     return finding["fixes"][0]["commands"] if finding["fixes"] else []
 
 
+def commands_without_root(finding):
+    return next((fix["commands"] for fix in finding["fixes"] if not fix["needs_root"]), [])
+
+
 def words_of(findings):
     """All that the user reads of them."""
     lines = []

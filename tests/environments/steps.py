@@ -9,8 +9,8 @@ import bases
 from bases import CannotRun
 from driver import whole_driver
 from report import (
+    commands_without_root,
     faults,
-    first_commands,
     not_green,
     summary_of,
     words_of,
@@ -56,6 +56,10 @@ def open_shell(case, folder, doctor, driver):
 
 
 def set_up(case, shell):
+    if "conda" in case.tools:
+        # As `conda init` leaves a shell, for a user who answers yes and has this HOME.
+        shell.prepare('eval "$(conda shell.bash hook)" && conda deactivate')
+        shell.prepare("export CONDA_ALWAYS_YES=1 CONDA_ENVS_PATH=~/envs CONDA_PKGS_DIRS=~/packages")
     if case.base and "conda" in bases.BASES[case.base]:
         # These are only read, so they need no twin.
         shell.prepare(f"export ENV={shlex.quote(str(bases.base(case.base)))}")
@@ -160,7 +164,7 @@ def play(case, shell):
     yield from wrong_diagnosis(case, code, report)
     if not faults(report) or case.fix_not_run:
         return
-    commands = first_commands(report["findings"][0])
+    commands = commands_without_root(report["findings"][0])
     if case.sabotage:
         yield from failed_fix_changes_nothing(case, shell, commands)
     else:
