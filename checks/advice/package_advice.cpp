@@ -69,7 +69,7 @@ class PackageAdviser {
   // torch and the packages that are built for it go into one command.
   BuildChoices choices_for(const BuildChoice& own) const {
     const auto is_of_torch = [](const BuildChoice& each) {
-      return each.replaces == "torch" || !each.was_wished || !each.build->needs.empty();
+      return each.replaces == "torch" || !each.was_wished || each.build->needs_torch();
     };
     BuildChoices some{.torch_cuda = choices_.torch_cuda};
     for (const BuildChoice& each : choices_.changes) {
@@ -90,7 +90,7 @@ class PackageAdviser {
     const knowledge::Build& build = *choice.build;
     std::string reason = build_in_words(build) + " is the newest build that fits.";
     const auto torch_cuda = choices_.torch_cuda;
-    if (!build.needs.empty() && torch_cuda) reason += " The command keeps torch in step with it.";
+    if (build.needs_torch() && torch_cuda) reason += " The command keeps torch in step with it.";
     if (torch_cuda && major_of(choice).value_or(torch_cuda->major) != torch_cuda->major) {
       reason += formatted(" torch is for CUDA {}, so give {} an environment of its own.",
                           torch_cuda->major, name);

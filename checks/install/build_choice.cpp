@@ -235,7 +235,7 @@ std::string why_nothing_fits(const std::string& package, const knowledge::Instal
         package);
   }
   if (fewest.empty()) {
-    if (builds.back().needs.empty()) return formatted("No other build of {} is known.", package);
+    if (!builds.back().needs_torch()) return formatted("No other build of {} is known.", package);
     return formatted(
         "No known build of {} suits a torch that fits here. {}", package,
         "A newer driver, another Python or an environment of its own may change that.");

@@ -11,7 +11,8 @@ int major_of(const Build& build) { return build.cuda.value_or(Version{}).major; 
 
 // The tables hold only some releases. One between two rows of a kind is of that kind, and one after
 // the last is taken to be like the last.
-void add_installed_release(const Distribution& installed, std::vector<Build>& builds) {
+void add_installed_release(const Distribution& installed, std::optional<Version> cuda,
+                           std::vector<Build>& builds) {
   const std::string version = public_version(installed.version);
   if (version.empty() || version.find_first_not_of("0123456789.") != std::string::npos) return;
   if (builds.empty() || is_in_table(installed)) return;
@@ -26,7 +27,11 @@ void add_installed_release(const Distribution& installed, std::vector<Build>& bu
     };
     if (row.version != (next != nullptr ? next : &rows.back())->version) continue;
     if (row.name != installed.name || !row.needs.empty()) continue;
-    if (std::ranges::none_of(rows, is_earlier_of_kind)) continue;
+    if (std::ranges::none_of(rows, is_earlier_of_kind)) {
+      // Only the build in use is sure to exist. Its extras may not, unless they pick the CUDA.
+      if (!cuda || cuda->major != major_of(row)) continue;
+      if (cuda_major_in_name(row.name)) row.extras.clear();
+    }
     row.version = version;
     row.python.clear();
     builds.push_back(row);
@@ -52,7 +57,7 @@ Candidate candidate_of(const Build& build, bool from_torch_index, const std::str
                 .from_torch_index = from_torch_index,
                 .keeps_release = Version::parse(old_version) == Version::parse(build.version)};
   for (const std::string& need : build.needs) one.needs.emplace_back(need);
-  one.links_torch = std::ranges::count(one.needs, "torch", &Requirement::name) > 0;
+  one.links_torch = build.needs_torch();
   return one;
 }
 
@@ -135,7 +140,7 @@ std::vector<Candidate> new_candidates(const std::string& package, PackageWish::K
   const Distribution old = listed != nullptr ? *listed : Distribution{package};
   const GpuPackage* build_in_use = installed.gpu_package(package);
   std::vector<Build> builds = knowledge::builds_for(package);
-  add_installed_release(old, builds);
+  add_installed_release(old, build_in_use != nullptr ? build_in_use->cuda : std::nullopt, builds);
   const bool has_tags =
       std::ranges::any_of(builds, [](const Build& build) { return !build.torch_index.empty(); });
   std::vector<Candidate> candidates;
@@ -161,6 +166,8 @@ std::vector<Candidate> new_candidates(const std::string& package, PackageWish::K
   if (kind == PackageWish::Kind::one_build && build_in_use != nullptr && build_in_use->cuda) {
     preference.cuda_major = terms.cuda_major.value_or(build_in_use->cuda->major);
   }
+  // Of two rows for one release, the later asks for less.
+  std::ranges::reverse(candidates);
   std::stable_sort(candidates.begin(), candidates.end(), preference);
   return candidates;
 }

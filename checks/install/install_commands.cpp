@@ -16,8 +16,6 @@ Strings names_of(const Strings& requirements) {
   return names;
 }
 
-bool is_from_torch_index(const std::string& requirement) { return contains(requirement, "+cu"); }
-
 class CommandWriter {
  public:
   CommandWriter(const PythonFacts& facts, const InstallPlan& plan)
@@ -32,8 +30,11 @@ class CommandWriter {
       steps.push_back(uninstall(joined(plan_.remove, plan_.overwritten)));
       append(steps, install);
     }
-    if (!plan_.reinstall.empty()) steps.push_back(reinstall());
+    if (!plan_.reinstall.empty()) append(steps, reinstall());
     for (const SourceBuild& build : plan_.from_source) append(steps, build_from_source(build));
+    for (std::string& step : steps) {
+      if (contains(step, " -m pip ") && has_forced_pip()) step += " --break-system-packages";
+    }
     const bool uses_pip = contains(join(steps, " "), " -m pip ");
     if (uses_pip && python_.lacks_pip && !python_.externally_managed) {
       steps.insert(steps.begin(), program_word(facts_, python_.path) + " -m ensurepip");
@@ -42,6 +43,14 @@ class CommandWriter {
   }
 
  private:
+  // pip refuses to change a system's own Python. But this user has made it do so before.
+  bool has_forced_pip() const {
+    return python_.externally_managed &&
+           std::ranges::any_of(facts_.packages.gpu_packages, [](const GpuPackage& each) {
+             return each.distribution.installer == "pip";
+           });
+  }
+
   bool uses(ProjectTool tool) const { return project_ && project_->tool == tool; }
 
   std::string words(Strings texts) const {
@@ -53,26 +62,33 @@ class CommandWriter {
     if (python_.made_by_uv || uses(ProjectTool::uv)) {
       return formatted("uv pip {} --python {}", action, word(facts_, python_.path));
     }
-    // The user has put packages into the system's Python before, or there would be none to fix.
-    const char* force = python_.externally_managed ? " --break-system-packages" : "";
+
     const char* yes = action == "uninstall" ? " -y" : "";
-    return formatted("{} -m pip {}{}{}", program_word(facts_, python_.path), action, yes, force);
+    return formatted("{} -m pip {}{}", program_word(facts_, python_.path), action, yes);
   }
 
-  std::string index_option(const Strings& requirements) const {
-    if (!plan_.torch_index || std::ranges::none_of(requirements, is_from_torch_index)) return {};
-    const std::string url = knowledge::torch_index_url(*plan_.torch_index);
-    if (std::ranges::all_of(requirements, is_from_torch_index)) return " --index-url " + url;
-    // uv would otherwise take every package that this index has from it alone.
-    const char* strategy = python_.made_by_uv ? " --index-strategy unsafe-best-match" : "";
-    return formatted(" --extra-index-url {}{}", url, strategy);
+  bool is_from_torch_index(const std::string& requirement) const {
+    return has(plan_.from_torch_index, Requirement(requirement).name);
+  }
+
+  // torch's index gets a step of its own: given two, an installer may take a build from either.
+  Strings from_each_index(const std::string& start, const Strings& wanted, Strings held) const {
+    Strings special;
+    Strings usual;
+    for (const std::string& each : wanted)
+      (is_from_torch_index(each) ? special : usual).push_back(each);
+    Strings steps;
+    if (!special.empty()) {
+      steps.push_back(formatted("{} {} --index-url {}", start, words(joined(special, held)),
+                                knowledge::torch_index_url(plan_.torch_index.value_or(Version{}))));
+    }
+    if (!contains(start, "--no-deps")) append(held, special);
+    if (!usual.empty()) steps.push_back(formatted("{} {}", start, words(joined(usual, held))));
+    return steps;
   }
 
   Strings pip_steps() const {
-    const Strings wanted = joined(plan_.install, plan_.restore);
-    if (wanted.empty()) return {};
-    return {formatted("{} {}{}", pip("install"), words(joined(wanted, plan_.held)),
-                      index_option(wanted))};
+    return from_each_index(pip("install"), joined(plan_.install, plan_.restore), plan_.held);
   }
 
   std::string uninstall(const Strings& names) const {
@@ -80,10 +96,11 @@ class CommandWriter {
     return pip("uninstall") + " " + words(names);
   }
 
-  std::string reinstall() const {
-    if (uses(ProjectTool::pixi)) return tool("reinstall") + " " + words(names_of(plan_.reinstall));
-    return formatted("{} --force-reinstall --no-cache-dir --no-deps {}{}", pip("install"),
-                     words(plan_.reinstall), index_option(plan_.reinstall));
+  Strings reinstall() const {
+    if (uses(ProjectTool::pixi))
+      return {tool("reinstall") + " " + words(names_of(plan_.reinstall))};
+    return from_each_index(pip("install") + " --force-reinstall --no-cache-dir --no-deps",
+                           plan_.reinstall, {});
   }
 
   Strings build_from_source(const SourceBuild& build) const {
@@ -143,14 +160,18 @@ class CommandWriter {
     return formatted("{} {} {}", command, option, word(facts_, project_->folder));
   }
 
+  std::optional<std::string> section_of(const std::string& name) const {
+    const Distribution* installed = facts_.packages.named(name);
+    return installed != nullptr ? installed->section : std::nullopt;
+  }
+
   // A new package goes where the project lists it, or the one that it replaces.
   std::string section_option(const Strings& requirements) const {
     for (const std::string& name : joined(names_of(requirements), plan_.remove)) {
-      const auto listed = project_->listed.find(name);
-      if (listed == project_->listed.end()) continue;
-      if (listed->second.empty()) return {};
-      return formatted(" --{} {}", before(listed->second, " "),
-                       word(facts_, after(listed->second, " ")));
+      const auto section = section_of(name);
+      if (!section) continue;
+      if (section->empty()) return {};
+      return formatted(" --{} {}", before(*section, " "), word(facts_, after(*section, " ")));
     }
     return {};
   }
@@ -192,7 +213,7 @@ class CommandWriter {
     for (const std::string& each : plan_.restore) {
       const std::string name = Requirement(each).name;
       const bool is_package = facts_.packages.gpu_package(name) != nullptr;
-      if (is_package && !project_->listed.contains(name)) usual.push_back(each);
+      if (is_package && !section_of(name)) usual.push_back(each);
     }
     Strings steps;
     if (!tagged.empty()) steps = add_from_torch_index(tagged);
@@ -205,7 +226,7 @@ class CommandWriter {
   Strings unlist_from_project() const {
     Strings steps;
     for (const std::string& name : plan_.remove) {
-      if (!project_ || !project_->listed.contains(name)) continue;
+      if (!project_ || !section_of(name)) continue;
       // A sync would also remove the packages of the project's other groups.
       const char* option = uses(ProjectTool::uv) ? " --no-sync" : "";
       if (uses(ProjectTool::pixi)) option = " --pypi";

@@ -114,7 +114,12 @@ class Planner {
     requirement.versions = "==" + build.version;
     if (choice.from_torch_index) {
       plan_.torch_index = torch_cuda;
-      requirement.versions += formatted("+cu{}{}", torch_cuda.major, torch_cuda.minor);
+      plan_.from_torch_index.push_back(build.name);
+      if (!build.untagged)
+        requirement.versions += formatted("+cu{}{}", torch_cuda.major, torch_cuda.minor);
+      // Nothing would tell it from the build that is there.
+      if (build.untagged && pinned(build.name) == requirement.str())
+        plan_.reinstall.push_back(requirement.str());
     }
     add_requirement(plan_.install, requirement.str());
     for (const std::string& more : build.also) add_requirement(plan_.install, more);
@@ -137,7 +142,8 @@ class Planner {
       const bool is_for_other_cuda = its_major && its_major != major && file.names(each.name);
       const bool shares_files =
           knowledge::fits_any(each.name, shared) && knowledge::fits_any(build.name, shared);
-      if (each.name == build.name || !(is_for_other_cuda || shares_files || each.name == old)) {
+      const bool is_replaced = each.name == old && !knowledge::fits_any(old, file.parts);
+      if (each.name == build.name || !(is_for_other_cuda || shares_files || is_replaced)) {
         continue;
       }
       add_once(plan_.remove, each.name);
@@ -313,6 +319,7 @@ class Planner {
       add_once(plan_.overwritten, old.name);
     } else if (const auto tag = leading_int(after(old.version, "+cu")); tag && old.tagged) {
       plan_.torch_index = Version{*tag / 10, *tag % 10};
+      plan_.from_torch_index.push_back(old.name);
       add_once(plan_.reinstall, old.name + "==" + old.version);
     } else {
       add_once(plan_.reinstall, pinned(old.name));

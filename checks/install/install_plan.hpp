@@ -25,7 +25,8 @@ struct InstallPlan {
   Strings remove;
   Strings overwritten;  ///< Removing the others takes files of these too.
   Strings reinstall;
-  std::optional<Version> torch_index;  ///< Requirements with a "+cu" come from there.
+  std::optional<Version> torch_index;
+  Strings from_torch_index;  ///< The distributions that come from there.
   std::vector<SourceBuild> from_source;
   Strings conda_install;
   Strings conda_reinstall;

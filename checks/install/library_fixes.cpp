@@ -23,7 +23,8 @@ Strings libraries_lacking(const GpuPackage& package, const std::string& first) {
 
 bool has_wheel(const std::string& name) {
   const NvidiaLibrary* library = knowledge::nvidia_library(name);
-  return library != nullptr && !library->wheel.empty();
+  // No wheel has the name without a version.
+  return library != nullptr && !library->wheel.empty() && !name.ends_with(".so");
 }
 
 std::string wheel_requirement(const PythonFacts& facts, const GpuPackage& package,
@@ -85,6 +86,22 @@ Strings extras_that_bring(const GpuPackage& package, int major, Strings& librari
   return chosen;
 }
 
+// cuDNN 8 and 9 are one wheel, so a package that pins one shuts the other out.
+bool is_pinned_apart(const PythonFacts& facts, const std::string& name) {
+  const NvidiaLibrary* library = knowledge::nvidia_library(name);
+  const auto soname = leading_int(after(name, ".so."));
+  if (!library->own_releases || !soname) return false;
+  for (const Distribution& user : facts.packages.distributions) {
+    for (const Requirement& need : user.required()) {
+      const Distribution* wheel = facts.packages.named(need.name);
+      if (knowledge::library_in_wheel(need.name) != library || wheel == nullptr) continue;
+      if (leading_int(wheel->version) != soname && !need.allows(formatted("{}.99", *soname)))
+        return true;
+    }
+  }
+  return false;
+}
+
 Fix get_from_wheels(const PythonFacts& facts, const GpuPackage& package, Strings libraries,
                     int major) {
   const Distribution& installed = package.distribution;
@@ -102,6 +119,7 @@ Fix get_from_wheels(const PythonFacts& facts, const GpuPackage& package, Strings
       add_once(wish.library_folders, folder);
     }
   }
+
   const auto& call = file_of(package).preload_call;
   if (call && call->when.holds({{"version", installed.version}})) {
     wish.sentence += formatted(" Your program must then call {} first.", call->text);
@@ -122,7 +140,13 @@ Fix get_from_conda(const PythonFacts& facts, const GpuPackage& package, const St
   return grant_wishes(facts, {wish});
 }
 
-Fix get_from_system(const PythonFacts& facts, const std::string& name) {
+Fix get_from_system(const PythonFacts& facts, const GpuPackage& package, const std::string& name) {
+  if (knowledge::is_cuda_library(name) && package.cuda) {
+    return advise(formatted(
+        "No wheel brings {}. Install the toolkit of CUDA {} and NVIDIA's libraries for it, and put "
+        "their folders on LD_LIBRARY_PATH. A newer release of {} may need less.",
+        name, package.cuda->major, package.distribution.name));
+  }
   Strings commands;
   const Family family = family_of(facts);
   if (uses_apt(family)) commands = {"apt-file search " + word(facts, name)};
@@ -169,24 +193,26 @@ Fix get_libraries(const PythonFacts& facts, const GpuPackage& package, const std
   if (const auto unmet = unmet_requirements(facts, package); !unmet.empty()) {
     return restore_requirements(facts, unmet);
   }
-  knowledge::PackageValues values{{"version", public_version(package.distribution.version)}};
-  if (package.cuda) knowledge::set_cuda(values, *package.cuda);
-  if (const Strings holders = knowledge::each_with_values(file.libraries_in, values);
-      !holders.empty() && !has_wheel(first)) {
-    return install_modules(facts, "Install the package that holds its libraries.", holders);
+  if (!package.library_holders.empty() && !has_wheel(first)) {
+    return install_modules(facts, "Install the package that holds its libraries.",
+                           package.library_holders);
   }
   Strings libraries = libraries_lacking(package, first);
   std::erase_if(libraries, std::not_fn(has_wheel));
   const bool by_conda = package.distribution.installer == "conda";
   const bool is_built_here = file.compiles == knowledge::Compiles::kernels;
   if (libraries.empty() && !is_built_here && !by_conda && !facts.on_windows()) {
-    return get_from_system(facts, first);
+    return get_from_system(facts, package, first);
   }
   constexpr int first_with_wheels = 11;
   const int major = package.cuda.value_or(Version{}).major;
   if (package.cuda && major < first_with_wheels) return install_fitting_build(facts, name);
   if (libraries.empty() || is_built_here || !package.cuda) return reinstall(facts, name);
   if (by_conda) return get_from_conda(facts, package, libraries, major);
+  if (std::ranges::any_of(libraries,
+                          [&](const auto& each) { return is_pinned_apart(facts, each); })) {
+    return install_fitting_build(facts, name);
+  }
   // An older report does not hold torch's requirements.
   if (name == "torch") return restore_requirements(facts, {{name, Requirement(first)}});
   return get_from_wheels(facts, package, libraries, major);

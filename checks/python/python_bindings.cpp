@@ -143,26 +143,51 @@ Finding broken_extension(const PythonFacts& facts, const GpuPackage& package,
       install_fitting_build(facts, module));
 }
 
+// For one that links torch, the missing libraries say it.
+Verdict judge_without_torch(const PythonFacts& facts, const GpuPackage& package) {
+  const Distribution* listed = facts.packages.named(package.distribution.name);
+  if (package.links_torch || listed == nullptr || facts.packages.named("torch") != nullptr ||
+      !facts.packages.unread.empty())
+    return {};
+  if (std::ranges::count(listed->required(), "torch", &Requirement::name) == 0) return {};
+  return found(about_package(Cause::python_module_missing, package,
+                             package_name(package) + " needs torch, which this interpreter lacks")
+                   .because(facts.python.path + " finds no torch")
+                   .fix(grant_wishes(facts, {{PackageWish::Kind::newest_build, "torch"}})));
+}
+
 // Its symbols are all there, but that does not show that torch's types are laid out as before.
 Verdict judge_pin_on_torch(const PythonFacts& facts, const GpuPackage& package) {
   const std::string& name = package.distribution.name;
   const GpuPackage* torch = facts.packages.gpu_package("torch");
   const std::string pin = unmet_pin_on_torch(facts, name);
-  if (!package.links_torch || torch == nullptr || pin.empty()) return {};
+  if (!package.links_torch && !package.imports_torch) return {};
+  if (torch == nullptr) return judge_without_torch(facts, package);
+  if (pin.empty()) return {};
   if (std::ranges::count(torch->broken_extensions, name, &BrokenExtension::distribution) > 0) {
     return {};
   }
+  const Severity severity = package.framework.empty() ? Severity::warning : Severity::error;
   const bool is_other_patch =
       Version::parse(after(pin, "==")) == Version::parse(torch->distribution.version);
   return found(about_package(Cause::python_binding_mismatch, package,
                              package_name(package) + " was built for another release of torch")
-                   .as(is_other_patch ? Severity::note : Severity::warning)
+                   .as(is_other_patch ? Severity::note : severity)
                    .because(pin)
                    .fix(install_fitting_build(facts, name)));
 }
 
 Verdict judge_variant(const PythonFacts& facts, const GpuPackage& package) {
   if (package.missing_variant.empty()) return {};
+  if (const std::string& variable = package.variant_variable; !variable.empty()) {
+    return found(
+        Finding(Cause::setting_invalid, formatted("{} names a library that {} does not have",
+                                                  variable, package_name(package)))
+            .about(SubjectKind::variable, variable)
+            .because(
+                formatted("{} has no {}", package.distribution.folder, package.missing_variant))
+            .fix(set_variable("Let it pick the one for torch's CUDA.", variable, std::nullopt)));
+  }
   const Version cuda = facts.packages.torch_cuda().value_or(Version{});
   const std::string summary =
       formatted("{} has no library for torch's CUDA {}", package_name(package), cuda);

@@ -115,12 +115,27 @@ Verdict judge_preload_call(const GpuPackage& package) {
   const std::string summary =
       formatted("{} finds NVIDIA's wheels only if your program calls {} first",
                 package.distribution.name, call->text);
+  return found(
+      about_package(Cause::library_not_found, package, summary)
+          .as(Severity::note)
+          .because("the wheels are installed, but not on the loader's path")
+          .fix(advise(formatted(
+              "Put {} at the start of your program. Else it fails, or quietly uses the CPU.",
+              call->text))));
+}
+
+// Only a run could tell whether it needs them.
+Verdict judge_names_it_holds(const GpuPackage& package) {
+  if (package.may_open.empty() || package.need == PartNeed::optional) return {};
+  const std::string summary =
+      formatted("{} may open {}{} when it runs, which the loader can't find", package_name(package),
+                package.may_open.front(), and_more(package.may_open.size() - 1));
   return found(about_package(Cause::library_not_found, package, summary)
                    .as(Severity::note)
-                   .because("the wheels are installed, but not on the loader's path")
-                   .fix(advise(formatted("Call {} before it starts. Without that it may run on the "
-                                         "CPU, with only a warning.",
-                                         call->text))));
+                   .as(Confidence::possible)
+                   .because("its main binary holds these names: " + join(package.may_open, ", "))
+                   .fix(advise("If your program fails, this says whether that is why.",
+                               {"cuda-doctor run -- python PROGRAM"})));
 }
 
 // What it lacks follows from torch's fault, and comes back with torch's fix.
@@ -145,6 +160,7 @@ Verdict judge_package_libraries(const PythonFacts& facts, const GpuPackage& pack
   if (!package.linkage.undefined_symbols.empty()) verdict.with(undefined_symbols(package));
   if (verdict.findings.empty()) {
     verdict.add(judge_requirements(facts, package)).add(judge_preload_call(package));
+    verdict.add(judge_names_it_holds(package));
   }
   if (package.linkage.libraries.empty() && !(package.gpu_build && package.libraries_followed)) {
     return verdict.add(not_judged(package, "it is not known to link a CUDA library"));

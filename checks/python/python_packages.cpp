@@ -120,8 +120,7 @@ Verdict judge_companion(const PythonFacts& facts, const GpuPackage& package,
 // A package that requires the CPU's distribution by name would bring it back with its next upgrade.
 const Distribution* user_of_cpu_build(const PythonFacts& facts, const GpuPackage& package) {
   const std::string& name = package.distribution.name;
-  const auto& project = facts.python.project;
-  if (package.distribution.requested || (project && project->listed.contains(name))) return nullptr;
+  if (package.distribution.requested || package.distribution.section) return nullptr;
   const std::vector<knowledge::Build> builds = knowledge::builds_for(name);
   if (builds.empty() || builds.back().name == name) return nullptr;
   return first_where(facts.packages.distributions, [&](const Distribution& other) {

@@ -10,6 +10,7 @@ _cuda_doctor_candidates() {
       check:check) command='check' ;;
       check:env) command='env' ;;
       check:run) command='run' ;;
+      check:advise) command='advise' ;;
       check:explain) command='explain' ;;
       check:inspect) command='inspect' ;;
       check:show) command='show' ;;
@@ -57,6 +58,15 @@ _cuda_doctor_candidates() {
     run:-o | run:--output) candidates="" && return ;;
     run:--color) candidates="auto always never" && return ;;
     run:--rules) candidates="" && return ;;
+    advise:--driver) candidates="" && return ;;
+    advise:--arch) candidates="" && return ;;
+    advise:--python-version) candidates="" && return ;;
+    advise:--python) candidates="" && return ;;
+    advise:--timeout) candidates="" && return ;;
+    advise:--format) candidates="text json markdown" && return ;;
+    advise:-o | advise:--output) candidates="" && return ;;
+    advise:--color) candidates="auto always never" && return ;;
+    advise:--rules) candidates="" && return ;;
     explain:--need) candidates="run build python" && return ;;
     explain:--only) candidates="$checks" && return ;;
     explain:--skip) candidates="$checks" && return ;;
@@ -122,11 +132,13 @@ _cuda_doctor_candidates() {
   esac
   case $command:$1 in
     check:-*) candidates="--help --need --quick --only --skip --cuda-home --ccbin --python --import --keep --timeout --strict --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
-    check:*) candidates="check env run explain inspect show diff validate fleet list" ;;
+    check:*) candidates="check env run advise explain inspect show diff validate fleet list" ;;
     env:-*) candidates="--help --shell --need --quick --only --skip --cuda-home --ccbin --python --import --keep --timeout -v --verbose -q --quiet --color --rules" ;;
     env:*) candidates="" ;;
     run:-*) candidates="--help --retry --need --quick --only --skip --cuda-home --ccbin --python --import --keep --timeout --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
     run:*) candidates="" ;;
+    advise:-*) candidates="--help --driver --arch --python-version --python --timeout --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
+    advise:*) candidates="" ;;
     explain:-*) candidates="--help --offline --need --quick --only --skip --cuda-home --ccbin --python --import --keep --timeout --cause --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
     explain:*) candidates="" ;;
     inspect:-*) candidates="--help --arch --timeout --strict --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;

@@ -38,6 +38,11 @@ bool Build::has_code_for(int gpu_sm, std::optional<Version> driver) const {
   return ptx && *ptx <= gpu_sm && (!driver || driver >= cuda);
 }
 
+bool Build::needs_torch() const {
+  return std::ranges::any_of(
+      needs, [](const std::string& need) { return Requirement(need).name == "torch"; });
+}
+
 std::vector<Obstacle> obstacles(const Build& build, const InstallTarget& target) {
   std::vector<Obstacle> found;
   if (!has(build.pypi, target.system) && !has(build.torch_index, target.system)) {
@@ -80,11 +85,16 @@ std::span<const Build> builds_in(std::string_view table) {
 }
 
 std::vector<Build> builds_for(const std::string& distribution) {
-  std::span<const Build> rows = builds_in(distribution);
-  for (const PackageFile& file : package_files()) {
-    if (rows.empty() && fits_any(distribution, file.distributions)) rows = builds_in(file.id);
+  const PackageFiles files = package_files();
+  const PackageFile* file = first_where(files, [&](const PackageFile& each) {
+    return each.id == distribution || fits_any(distribution, each.distributions);
+  });
+  const std::span<const Build> rows = builds_in(file != nullptr ? file->id : distribution);
+  // Distributions with the same files stand for each other.
+  if (rows.empty() ||
+      (file != nullptr && fits_any(rows.front().name, file->shared_files.distributions))) {
+    return {rows.begin(), rows.end()};
   }
-  if (rows.empty()) return {};
   // One table may hold several packages, as that of RAPIDS does.
   const Build* same = first_where(rows, [&](const Build& build) {
     return is_same_but_for_cuda(build.name, distribution) ||

@@ -26,15 +26,17 @@ struct Build {
   Strings needs;
   Strings pypi;
   Strings torch_index;
+  bool untagged = false;
   std::optional<Version> glibc;
   std::vector<Version> torch_cuda;
 
+  bool needs_torch() const;
   /// Where `driver` is not known, any PTX is taken to be readable.
   bool has_code_for(int gpu_sm, std::optional<Version> driver = {}) const;
 };
 BOOST_DESCRIBE_STRUCT(Build, (),
                       (name, version, extras, also, cuda, python, sm, ptx, oldest_sm, needs, pypi,
-                       torch_index, glibc, torch_cuda))
+                       torch_index, untagged, glibc, torch_cuda))
 
 /// What a build must fit. Each is left out where it is not known.
 struct InstallTarget {

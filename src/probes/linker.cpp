@@ -148,7 +148,15 @@ class Resolver {
       loader_.add_elsewhere(search, name, plan_.fallback_folders);
       loader_.add_elsewhere(search, name, plan_.other_folders);
     }
+    const Strings own_rpath = own_path(by).rpath;
     for (LibraryFile& file : search.files) {
+      const auto leads_to_it = [&](const std::string& folder) {
+        return file.path.starts_with(folder);
+      };
+      if (file.origin == LibraryOrigin::rpath && !contains(name, '/') &&
+          std::ranges::none_of(own_rpath, leads_to_it)) {
+        file.origin = LibraryOrigin::added_folder;
+      }
       if (!contains(file.path, "/../")) continue;
       file.path = path::join(files_.real_path(path::parent(file.path)), path::name(file.path));
     }

@@ -33,14 +33,14 @@ def main(doctor):
         whole = {"nvcc by hand": by_hand, "check": [doctor]}
         if succeeds("python3", "-c", "import torch"):
             whole["collect_env"] = ["python3", "-m", "torch.utils.collect_env"]
-        times |= medians(whole, 5, environment)
+        times |= medians(whole, 11, environment)
     print("medians: " + ", ".join(f"{name} {seconds:.3f} s" for name, seconds in times.items()))
     results = [
         judge("--quick / a minimal driver program", times["--quick"] / times["floor"], 1.25),
         judge(
             "check / building and running a kernel by hand",
             times["check"] / times["nvcc by hand"],
-            1.25,
+            1.15,
         ),
         judge("check: peak memory of the parent, MB", peak_mb([doctor], "VmHWM"), 30),
     ]

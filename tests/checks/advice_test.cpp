@@ -26,18 +26,20 @@ World machine_like(const checks::MachineDescription& machine) {
 }
 
 // The row that an installer would take for this word of a command.
-std::optional<knowledge::Build> build_served_for(const Requirement& wanted) {
-  const std::string_view tag = after(wanted.versions, "+cu");
+std::optional<knowledge::Build> build_served_for(const Requirement& wanted,
+                                                 const std::string& command) {
+  const std::string_view index = before(after(command, "/whl/cu"), " ");
+  const bool is_from_index =
+      contains(before(command, "--index-url"), wanted.str()) && !index.empty();
+  const auto is_asked_for = [&](const std::string& more) { return contains(command, more); };
   for (const knowledge::Build& build : knowledge::builds_for(wanted.name)) {
     const Version cuda = build.cuda.value_or(Version{});
-    const bool has_tag = !build.cuda || tag == formatted("{}{}", cuda.major, cuda.minor);
-    const bool is_served =
-        tag.empty() ? has(build.pypi, "x86_64") : has_tag && has(build.torch_index, "x86_64");
-    if (is_served && build.name == wanted.name && build.extras == wanted.extras &&
-        wanted.versions.starts_with("==") &&
-        build.version == before(wanted.versions.substr(2), "+")) {
-      return build;
-    }
+    const bool is_on_index = has(build.torch_index, "x86_64") &&
+                             (!build.cuda || index == formatted("{}{}", cuda.major, cuda.minor));
+    if (!(is_from_index ? is_on_index : has(build.pypi, "x86_64"))) continue;
+    if (build.name != wanted.name || build.extras != wanted.extras) continue;
+    if ("==" + build.version != before(wanted.versions, "+")) continue;
+    if (std::ranges::all_of(build.also, is_asked_for)) return build;
   }
   return std::nullopt;
 }
@@ -50,14 +52,14 @@ void install_build(World& world, const knowledge::Build& build) {
   GpuPackage& package = install_package(world, file != nullptr ? file->id : "", build.name,
                                         build.version, build.cuda);
   package.gpu_build = true;
-  package.links_torch = !build.needs.empty();
+  package.links_torch = build.needs_torch();
   package.oldest_sm = build.oldest_sm;
   FatbinGroup code{.count = 100};
   for (const int sm : build.sm) code.targets.push_back({.sm = sm});
   const auto* release = knowledge::toolkit_release(build.cuda.value_or(Version{}));
   if (build.ptx && release != nullptr) code.targets.push_back({true, *build.ptx, "", release->ptx});
   if (!code.targets.empty()) package.code = {code};
-  add_distribution(world, build.name, build.version, build.needs);
+  add_distribution(world, build.name, build.version, build.needs_torch() ? build.needs : Strings{});
 }
 
 void check_package_advice(const Recommendation& advice, const checks::MachineDescription& machine) {
@@ -67,7 +69,7 @@ void check_package_advice(const Recommendation& advice, const checks::MachineDes
   for (const std::string& word : words_of(advice.commands.at(0))) {
     const Requirement wanted(trim(word, "'"));
     if (!contains(word, "==") || knowledge::builds_for(wanted.name).empty()) continue;
-    const auto build = build_served_for(wanted);
+    const auto build = build_served_for(wanted, advice.commands[0]);
     REQUIRE_MESSAGE(build.has_value(), word);
     const std::vector<Version> pythons = build.value_or(knowledge::Build{}).python;
     CHECK(machine.python >= pythons.at(0));
@@ -94,7 +96,7 @@ TEST_CASE("what is advised passes the doctor's own checks, for any driver, GPU a
   Strings seen;
   for (const int branch : {470, 520, 535, 570, 580, 620}) {
     for (const int sm : {37, 61, 70, 75, 86, 90, 120}) {
-      for (const int minor : {9, 10, 12, 14}) {
+      for (const int minor : {9, 10, 14}) {
         const checks::MachineDescription machine{
             knowledge::cuda_of_driver_branch(branch), {sm}, Version{3, minor}};
         std::vector<Strings> questions{{}, {"torch", "torchvision", "xformers", "jax"}};

@@ -51,8 +51,9 @@ TEST_CASE("where torch must move, all that pin it move with it") {
   add_distribution(world, "strict", "1.0", {"torch==2.8.0"});
   const Fix fix = only_fix(world);
   CHECK_CONTAINS(fix.commands.at(0),
-                 "install torch==2.7.1+cu118 torchvision==0.22.1+cu118 strict ");
+                 "install torch==2.7.1+cu118 torchvision==0.22.1+cu118 --index-url");
   CHECK_CONTAINS(fix.commands.at(0), "uninstall -y nvidia-cudnn-cu12 nvidia-cudnn-cu11 && ");
+  CHECK_CONTAINS(fix.commands.at(0), "install strict torch==2.7.1+cu118");
   CHECK_CONTAINS(fix.description, "strict requires torch==2.8.0");
   CHECK_LACKS(fix.commands.at(0), "accelerate");
 }
@@ -75,7 +76,7 @@ TEST_CASE("a torch that is newer than the tables keeps its version") {
 TEST_CASE("a damaged build is installed again from its own index") {
   World world;
   install_package(world, "torch", "torch", "2.7.1+cu118", Version{11, 8}).missing_files = {"/a.so"};
-  world.edit<PythonPackages>().distributions.at(0).tagged = true;
+  world.edit<PythonPackages>().distributions.back().tagged = true;
   CHECK_CONTAINS(only_command(world),
                  "--no-deps torch==2.7.1+cu118 --index-url https://download.pytorch.org/whl/cu118");
 }
@@ -107,12 +108,14 @@ TEST_CASE("a project is changed with its own tool, in the section that lists the
     world.edit<Interpreter>().project = project;
     return only_command(world);
   };
-  const std::string for_uv = command_for({.listed = {{"onnxruntime", "group gpu"}}});
+  world.edit<PythonPackages>().distributions.back().section = "group gpu";
+  const std::string for_uv = command_for({});
+  world.edit<PythonPackages>().distributions.back().section = "";
   CHECK(
       for_uv.starts_with("uv add --group gpu 'onnxruntime-gpu[cuda,cudnn]==1.23.2' && "
                          "uv remove --no-sync --group gpu onnxruntime && "));
   CHECK_CONTAINS(command_for({.python_versions = ">=3.9"}), "python_version>=\"3.10\"");
-  CHECK(command_for({ProjectTool::poetry, "/my app", false, {{"onnxruntime", ""}}})
+  CHECK(command_for({ProjectTool::poetry, "/my app", false})
             .starts_with("poetry add --directory '/my app' --python '~3.12' 'onnxruntime-gpu"));
   CHECK(command_for({ProjectTool::pixi}).starts_with("pixi add --pypi 'onnxruntime-gpu"));
   world.edit<PythonPackages>().gpu_packages.at(0).distribution.installer = "conda";

@@ -155,6 +155,7 @@ TEST_CASE("reports fit the schema: no variables, a read-only home, bytes that ar
   keep(run_doctor({"run", "--retry", "--json", "-o", "-", "sh", "-c", "exit $A"},
                   fake_gpu() + Variables{{"A", "1"}}));
   keep(run_doctor({"list", "causes", "--json"}));
+  keep(run_doctor({"advise", "--json"}, fake_gpu()));
   keep(run_doctor({"explain", "--cause", "no-gpu", "--json"}));
   keep(run_doctor({"diff", "--json", files[0], files[1]}));
   CHECK(run_program({"/bin/ls", "-A", home}).output.empty());

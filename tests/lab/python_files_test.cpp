@@ -48,8 +48,8 @@ TEST_CASE("a package that only a TOML text describes is found, judged and given 
   site.dir.file("gridkit/_core.so", file_text(build_path("tests/fakes/driver/libcuda.so.1")));
   const GpuPackage package = site.read(known).gpu_packages.at(0);
   const Report report = judged(site.world);
-  REQUIRE(faults(report) == "driver-too-old library-not-found");
-  CHECK_CONTAINS(report.findings[1].summary, "gridkit 1.4 needs libnvrtc.so.14");
+  REQUIRE(faults(report) == "driver-too-old");
+  CHECK(package.linkage.libraries.back().name == "libnvrtc.so.14");
 
   const auto facts = Parameter<checks::PythonFacts>::from(site.world.facts);
   CHECK(

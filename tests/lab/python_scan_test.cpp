@@ -80,6 +80,18 @@ TEST_CASE("an optional part, or a library for another CUDA version, is no fault"
   CHECK(faults(site.check()).empty());
 }
 
+TEST_CASE("a package that only opens CUDA by name is found, and gets a note at most") {
+  BuiltSite site;
+  const std::string opener =
+      "#include <dlfcn.h>\nvoid PyInit__mesh(void) { dlopen(\"libcublas.so.77\", 2); }";
+  site.library("mesh_gpu-1.0", "mesh/_mesh.so", opener);
+  site.library("other-1.0", "other/_mesh.so", opener);
+  const Report report = site.check();
+  CHECK(report.status == ReportStatus::healthy);
+  CHECK(report.record.facts.get<PythonPackages>()->gpu_packages.size() == 2);
+  CHECK_CONTAINS(report.findings.at(0).summary, "mesh-gpu 1.0 may open libcublas.so.77");
+}
+
 TEST_CASE("a library without symbol versions that lacks a function is named") {
   BuiltSite site;
   const std::string nccl = "nvidia/nccl/lib/libnccl.so.2";
@@ -91,6 +103,7 @@ TEST_CASE("a library without symbol versions that lacks a function is named") {
   const Report report = site.check();
   REQUIRE(faults(report) == "library-version-conflict");
   CHECK_CONTAINS(all_text(report.findings[0]), "needs ncclNew");
+  CHECK_LACKS(all_text(report.findings[0]), "RPATH");
   CHECK_CONTAINS(all_text(report.findings[0]), "install mesh==1.0 'nvidia-nccl-cu12>=2.27'");
 }
 
@@ -120,7 +133,7 @@ TEST_CASE("the Python of the project is judged, unless another is activated or n
   const Interpreter own = python_for("", "");
   CHECK(own.prefix == dir.path() + "/app/.venv");
   CHECK((own.chosen_by == ChosenBy::project));
-  CHECK(own.project.value_or(Project{}).listed.contains("foo-bar"));
+  CHECK(own.project.value_or(Project{}).folder == dir.path() + "/app");
   const Interpreter active = python_for(". ../../other/bin/activate &&", "");
   CHECK(active.prefix == dir.path() + "/other");
   CHECK(!active.project);

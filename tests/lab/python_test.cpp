@@ -81,10 +81,13 @@ TEST_CASE("PyCUDA from conda-forge") {
 
 TEST_CASE("two CuPy packages from PyPI") {
   const Twin env("cupy");
-  CHECK(env.check().status == ReportStatus::healthy);
+  // With NVRTC alone it compiles kernels, but multiplies no matrices.
+  const Report partial = env.check();
+  CHECK(partial.status == ReportStatus::warnings);
+  CHECK_CONTAINS(all_text(partial.findings.at(0)), "cupy-cuda12x[ctk]");
   const std::string other = lab_path("cupy-other");
   env.change("cp -rsf " + other + "/lib/python3.*/site-packages/cupy* .");
-  CHECK(faults(env.check()) == "framework-packages-conflict");
+  CHECK(faults(env.check()).starts_with("framework-packages-conflict"));
 }
 
 TEST_CASE("nothing is imported unless --import says so, and then a failure is diagnosed") {

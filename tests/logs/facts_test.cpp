@@ -57,7 +57,7 @@ TEST_CASE("the wheel in a fix fits the log's GPU and driver") {
 TEST_CASE("a fix fits the log's Python, shell, board and GPU") {
   const std::string error = "\nAssertionError: Torch not compiled with CUDA enabled\n";
   CHECK_CONTAINS(first_finding(R"(File "C:\Python38\lib\site-packages\torch\a.py")" + error),
-                 R"("torch==2.4.*")");
+                 R"(C:\Python38\python.exe -m pip install torch==2.4.1+cu124)");
   const std::string on_jetson = first_finding("# R36 (release), REVISION: 4.3" + error);
   CHECK_CONTAINS(on_jetson, "JetPack");
   CHECK_LACKS(on_jetson, "--index-url");
@@ -69,7 +69,7 @@ TEST_CASE("a fix fits the log's Python, shell, board and GPU") {
 TEST_CASE("a dump without a driver gets the usual build, and says that it is a guess") {
   const std::string fix = first_finding(
       "Package  Version\n-------  -----\nonnxruntime 1.19.2\nonnxruntime-gpu 1.19.2\n");
-  CHECK_CONTAINS(fix, ">=1.19,<1.27");
+  CHECK_CONTAINS(fix, "install onnxruntime-gpu==1.19.2 ");
   CHECK_CONTAINS(fix, "does not show the driver");
 }
 

@@ -27,11 +27,12 @@ struct Project {
   bool is_current = true;  ///< The tool would find it from the current folder.
   /// The distributions that it names, each with its section: empty, "group NAME" or "optional
   /// NAME".
+  /// A report keeps this only for those that it names anyway, as `Distribution::section`.
   std::map<std::string, std::string> listed;
   std::string python_versions;  ///< Those that it is meant for: ">=3.10".
   bool allows_cuda = false;     ///< pixi offers CUDA builds only to a project that says so.
 };
-BOOST_DESCRIBE_STRUCT(Project, (), (tool, folder, is_current, listed, python_versions, allows_cuda))
+BOOST_DESCRIBE_STRUCT(Project, (), (tool, folder, is_current, python_versions, allows_cuda))
 
 struct Interpreter {
   std::string path;
@@ -69,6 +70,8 @@ struct Distribution {
   std::optional<bool> tagged;
   std::optional<bool> requested;  ///< Set where pip says that the user asked for it by name.
 
+  std::optional<std::string> section;  ///< Set where the project lists it.
+
   std::vector<Requirement> required() const {
     std::vector<Requirement> all;
     for (const std::string& text : requirements.value_or(Strings{})) all.emplace_back(text);
@@ -76,7 +79,7 @@ struct Distribution {
   }
 };
 BOOST_DESCRIBE_STRUCT(Distribution, (),
-                      (name, version, folder, installer, requirements, tagged, requested))
+                      (name, version, folder, installer, requirements, tagged, requested, section))
 
 /// A compiled module that calls into a package, and is therefore tied to one release of it.
 struct BrokenExtension {
@@ -121,17 +124,21 @@ struct GpuPackage {
   PartNeed need = PartNeed::required;
   std::vector<GpuCode> other_code;  ///< Of its further large binaries.
   bool links_torch = false;
+  bool imports_torch = false;
   bool libraries_followed = false;
+  Strings may_open;  ///< Libraries that are not found, and whose names are in its main binary.
   Strings gpu_only_libraries;  ///< It opens these only once a program asks for the GPU.
   std::map<std::string, std::string>
       needed_for;                ///< The libraries that only some of its work needs.
   std::string missing_variant;   ///< Its library for torch's CUDA version, which is not there.
+  std::string variant_variable;  ///< It has named that library.
   std::optional<int> oldest_sm;  ///< It refuses older GPUs.
   bool ignores_wheels = false;   ///< It would not find NVIDIA's wheels by itself.
   bool needs_preload_call = false;
   bool toolkit_check_off = false;
   std::optional<RunTimeCompiler> c_compiler;
-  // These two are recorded only where it lacks a library.
+  // These are recorded only where it lacks a library.
+  Strings library_holders;                          ///< Requirements that bring its own libraries.
   std::map<std::string, Strings> extras;            ///< What each of its extras would install.
   std::map<std::string, std::string> lost_library;  ///< The distribution that should hold each.
 
@@ -141,10 +148,10 @@ BOOST_DESCRIBE_STRUCT(GpuPackage, (),
                       (framework, distribution, gpu_build, cuda, extension, extension_kind, linkage,
                        code_file, code, missing_modules, missing_files, broken_extensions,
                        cache_folder, cache_writable, damaged_cache_files, unexamined_cache_files,
-                       unread_caches, unread, module, need, other_code, links_torch,
-                       libraries_followed, gpu_only_libraries, needed_for, missing_variant,
-                       oldest_sm, ignores_wheels, needs_preload_call, toolkit_check_off, c_compiler,
-                       extras, lost_library))
+                       unread_caches, unread, module, need, other_code, links_torch, imports_torch,
+                       variant_variable, library_holders, libraries_followed, may_open,
+                       gpu_only_libraries, needed_for, missing_variant, oldest_sm, ignores_wheels,
+                       needs_preload_call, toolkit_check_off, c_compiler, extras, lost_library))
 
 struct PythonPackages {
   std::vector<Distribution> distributions;  ///< Only those that bear on the GPU.

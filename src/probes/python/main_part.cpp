@@ -117,16 +117,22 @@ std::vector<CudaEntry> cuda_entries(const os::Files& files, const PackageParts& 
     for (const std::string& folder : part->folders)
       imports[folder] = imported_at_once(files, folder);
   }
+  const bool is_for_gpu = name_says_gpu(parts.front()->distribution);
+  const bool shows_cuda =
+      std::ranges::any_of(own, [](const auto& each) { return each.second->uses_cuda; });
   std::vector<CudaEntry> entries;
   for (const auto& [name, binary] : own) {
-    if (!binary->uses_cuda || (needed.contains(name) && !binary->is_module)) continue;
+    const bool counts =
+        shows_cuda ? binary->uses_cuda : binary->names_cuda || (is_for_gpu && binary->is_module);
+    if (!counts || (shows_cuda && needed.contains(name) && !binary->is_module)) continue;
     const auto words = imports.find(path::parent(binary->path));
     CudaEntry entry{.binary = binary,
                     .weight = weight_of(*binary, own),
                     .is_imported = binary->is_module && words != imports.end() &&
                                    words->second.contains(std::string(before(name, "."))),
                     .family = family_of_binary(binary->path)};
-    entry.need = need_of(entry, own, name_says_gpu(parts.front()->distribution));
+    entry.is_imported &= shows_cuda || is_for_gpu;
+    entry.need = shows_cuda || is_for_gpu ? need_of(entry, own, is_for_gpu) : PartNeed::optional;
     entries.push_back(entry);
   }
   std::stable_sort(entries.begin(), entries.end(),

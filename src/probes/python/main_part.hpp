@@ -22,7 +22,8 @@ struct CudaEntry {
   std::string family;
 };
 
-/// The main one first. `optional_files` are left out.
+/// The main one first. Where no binary shows CUDA, the modules of a package that is named for
+/// the GPU count, or else one that may open CUDA by name. `optional_files` are left out.
 std::vector<CudaEntry> cuda_entries(const os::Files& files, const PackageParts& parts,
                                     const Strings& optional_files);
 

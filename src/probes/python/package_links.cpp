@@ -2,6 +2,7 @@
 
 #include "knowledge/frameworks.hpp"
 #include "os/system.hpp"
+#include "probes/python/opened_names.hpp"
 #include "probes/windows/dll_search.hpp"
 #include "util/path.hpp"
 
@@ -197,6 +198,26 @@ void read_loaded_code(const PythonEnvironment& environment, const PackageParts& 
       package.other_code.push_back(std::move(code));
     }
   }
+}
+
+Strings unfound_names_in(const PythonEnvironment& environment, const std::string& file) {
+  const os::Files& files = environment.context.files;
+  Strings names = cuda_names_in(files, file);
+  Strings found;
+  for (const std::string& name : names) {
+    const auto is_it = [&](const PackageBinary& each) { return path::name(each.path) == name; };
+    const auto holds_it = [&](const InstalledPackage& each) {
+      return std::ranges::any_of(each.binaries, is_it);
+    };
+    const LibrarySearch search = environment.loader.search(name, own_search_path(files, file));
+    if (search.picked() != nullptr || std::ranges::any_of(environment.site.packages, holds_it)) {
+      found.emplace_back(before(name, "."));
+    }
+  }
+  std::erase_if(names, [&](const std::string& name) {
+    return knowledge::is_driver_library(name) || has(found, before(name, "."));
+  });
+  return names;
 }
 
 void sum_up_linkage(const PythonEnvironment& environment, const PackageParts& parts,

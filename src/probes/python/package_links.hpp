@@ -24,6 +24,9 @@ std::string follow_main_part(const PythonEnvironment& environment,
 void read_loaded_code(const PythonEnvironment& environment, const PackageParts& parts,
                       const Strings& optional_files, GpuPackage& package);
 
+/// The CUDA libraries that the file may open by name, and of which no version is anywhere.
+Strings unfound_names_in(const PythonEnvironment& environment, const std::string& file);
+
 /// Notes what could bring the libraries that the package lacks, and drops what no check needs.
 void sum_up_linkage(const PythonEnvironment& environment, const PackageParts& parts,
                     GpuPackage& package);

@@ -37,6 +37,9 @@ class PackageReader {
     if (!package_.extension_kind.differs_from(site_.python.kind)) read_linkage();
     settle_cuda_version();
     sum_up_linkage(site_, parts_, package_);
+    if (count_missing(package_.linkage) > 0) {
+      package_.library_holders = knowledge::each_with_values(file_.libraries_in, values_);
+    }
     read_run_time_needs();
     return package_;
   }
@@ -118,7 +121,8 @@ class PackageReader {
       knowledge::set_cuda(values_, *cuda, "torch_");
     optional_files_ = own_files(file_.optional_files);
     entries_ = cuda_entries(files_, parts_, optional_files_);
-    if (!entries_.empty()) values_["gpu_code"] = entries_.front().binary->path;
+    if (!entries_.empty() && entries_.front().binary->uses_cuda)
+      values_["gpu_code"] = entries_.front().binary->path;
     package_.links_torch =
         file_.id != "torch" && !entries_.empty() && entries_.front().binary->links_torch;
     const auto cuda = cuda_of_parts(parts_, !file_.id.empty());
@@ -253,11 +257,16 @@ class PackageReader {
     const auto* variant = first_where(file_.per_cuda, [&](const knowledge::CudaVariant& each) {
       return each.when.holds(values_);
     });
-    const auto name = knowledge::with_values(variant != nullptr ? variant->file : "", values_);
-    if (!name || name->empty()) return {};
+    if (variant == nullptr) return {};
+    const auto name = knowledge::with_values(variant->file, values_);
+    if (!name) return {};
     const std::string pattern = os::on_windows ? replace_all(*name, ".so", ".dll") : *name;
     const Strings found = own_files({pattern});
     if (found.empty() && package_.unread.empty()) package_.missing_variant = pattern;
+    for (const std::string& value : found.empty() ? variant->when.has : Strings{}) {
+      if (file_.values.contains(value))
+        package_.variant_variable += file_.values.at(value).variable;
+    }
     return found.empty() ? "" : found.back();
   }
 
@@ -282,8 +291,8 @@ class PackageReader {
     const auto names_files = [](const knowledge::LoadStep& step) { return !step.files.empty(); };
     LinkPlan plan{.executable = site_.python.executable, .other_folders = site_.wheel_libraries};
     const bool finds_wheels = file_.finds_wheels(values_);
-    const bool imports_torch =
-        package_.links_torch || file_.has_step(&knowledge::LoadStep::imports_torch, values_);
+    package_.imports_torch = file_.has_step(&knowledge::LoadStep::imports_torch, values_);
+    const bool imports_torch = package_.links_torch || package_.imports_torch;
     if (std::ranges::none_of(file_.load, names_files) || imports_torch ||
         !file_.libraries_in.empty()) {
       plan = plan_for_parts(site_, parts_, imports_torch, finds_wheels);
@@ -321,6 +330,7 @@ class PackageReader {
     if (entry != nullptr && package_.code.empty() && file_.code_files.empty()) {
       read_loaded_code(site_, parts_, optional_files_, package_);
     }
+    if (entry != nullptr && file_.id.empty()) package_.may_open = unfound_names_in(site_, main);
     read_preload_need(plan);
   }
 

@@ -40,8 +40,17 @@ PackageParts parts_named_by(const knowledge::PackageFile& file, const Site& site
   return parts;
 }
 
+bool holds_only_nvidias_libraries(const InstalledPackage& package) {
+  const auto is_nvidias = [](const PackageBinary& binary) {
+    return !binary.is_module && knowledge::is_cuda_library(path::name(binary.path));
+  };
+  return !package.binaries.empty() && std::ranges::all_of(package.binaries, is_nvidias);
+}
+
 bool shows_use_of_cuda(const Site& site, const InstalledPackage& package) {
-  if (is_nvidia_wheel(package) || is_for_other_maker(package.distribution)) return false;
+  if (is_nvidia_wheel(package) || holds_only_nvidias_libraries(package) ||
+      is_for_other_maker(package.distribution))
+    return false;
   const auto is_nvidias = [](const std::string& text) {
     return !knowledge::libraries_required(text).empty();
   };
@@ -56,22 +65,15 @@ bool shows_use_of_cuda(const Site& site, const InstalledPackage& package) {
     return true;
   }
   const bool has_binaries = !package.binaries.empty() || !package.damaged.empty();
-  return package.uses_cuda() || (has_binaries && name_says_gpu(package.distribution)) ||
+  return package.uses_cuda() || std::ranges::any_of(package.binaries, &PackageBinary::names_cuda) ||
+         (has_binaries && name_says_gpu(package.distribution)) ||
          std::ranges::any_of(package.requirements.always, is_nvidias);
-}
-
-// A distribution of libraries alone is judged through the GPU package that loads them.
-bool only_serves(const InstalledPackage& package, const PackageParts& required) {
-  if (package.has_modules() || !package.uses_cuda()) return false;
-  const auto is_nvidias = [](const PackageBinary& binary) {
-    return knowledge::is_cuda_library(path::name(binary.path));
-  };
-  return has(required, &package) || std::ranges::all_of(package.binaries, is_nvidias);
 }
 
 struct PackageToRead {
   const knowledge::PackageFile* file = nullptr;
   PackageParts parts;
+  bool serves_others = false;  ///< It holds libraries alone, and another GPU package requires it.
 };
 
 // Those with a data file come first, in their order.
@@ -88,9 +90,11 @@ std::vector<PackageToRead> packages_to_read(const Site& site, knowledge::Package
     if (!has(users, &each) && shows_use_of_cuda(site, each)) others.push_back(&each);
   }
   append(users, others);
-  const PackageParts required = site.required_by(users);
   for (const InstalledPackage* each : others) {
-    if (!only_serves(*each, required)) list.push_back({&knowledge::package_file(""), {each}});
+    PackageParts rest = users;
+    std::erase(rest, each);
+    const bool serves_others = !each->has_modules() && has(site.required_by(rest), each);
+    list.push_back({&knowledge::package_file(""), {each}, serves_others});
   }
   return list;
 }
@@ -98,7 +102,9 @@ std::vector<PackageToRead> packages_to_read(const Site& site, knowledge::Package
 void read_packages(const PythonEnvironment& environment, std::vector<PackageToRead> list,
                    std::vector<GpuPackage>& packages) {
   const auto read = [&](const PackageToRead& each) {
-    return read_package(environment, *each.file, each.parts);
+    GpuPackage package = read_package(environment, *each.file, each.parts);
+    if (each.serves_others) package.need = PartNeed::optional;
+    return package;
   };
   // The others are read beside torch's libraries.
   if (!list.empty() && list.front().file->id == "torch") {
@@ -107,9 +113,16 @@ void read_packages(const PythonEnvironment& environment, std::vector<PackageToRe
   }
   constexpr std::size_t readers = 3;
   append(packages, in_parallel(list, read, readers));
-  // Its use of CUDA is an option that this machine has not taken.
-  std::erase_if(packages, [](const GpuPackage& each) {
-    return each.need == PartNeed::optional && count_missing(each.linkage) > 0;
+  Strings loaded_by_others;
+  for (const GpuPackage& each : packages) {
+    const Strings& files = each.linkage.files;
+    for (std::size_t i = 1; i < files.size(); ++i) loaded_by_others.push_back(path::name(files[i]));
+  }
+  // Its use of CUDA is an option that this machine has not taken, or was judged with its user.
+  std::erase_if(packages, [&](const GpuPackage& each) {
+    if (each.need != PartNeed::optional) return false;
+    return count_missing(each.linkage) > 0 || each.linkage.files.empty() ||
+           has(loaded_by_others, path::name(each.linkage.files.front()));
   });
 }
 

@@ -9,6 +9,7 @@
 #include "os/system.hpp"
 #include "probes/linker.hpp"
 #include "probes/parallel.hpp"
+#include "probes/python/opened_names.hpp"
 #include "util/path.hpp"
 
 namespace doctor::probes {
@@ -58,7 +59,12 @@ class DistributionReader {
   InstalledPackage run(const Distribution& named) {
     Distribution& distribution = package_.distribution = named;
     distribution.installer = trim(own_text("INSTALLER"));
+    if (distribution.installer.empty() && python_.conda && path::is_inside(info_, python_.prefix))
+      distribution.installer = "conda";
     if (contains(distribution.version, '+')) distribution.tagged = true;
+    if (python_.project && python_.project->listed.contains(distribution.name)) {
+      distribution.section = python_.project->listed.at(distribution.name);
+    }
     // uv writes this file for every package.
     if (distribution.installer == "pip" && files_.exists(path::join(info_, "REQUESTED"))) {
       distribution.requested = true;
@@ -74,6 +80,11 @@ class DistributionReader {
     }
     if (record.is_editable || !files_.exists(path::join(info_, "RECORD"))) find_unlisted_files();
     if (distribution.installer == "conda") find_condas_libraries();
+    if (!package_.uses_cuda() && !package_.binaries.empty()) {
+      PackageBinary& largest =
+          *std::ranges::max_element(package_.binaries, {}, &PackageBinary::size);
+      largest.names_cuda = !cuda_names_in(files_, largest.path).empty();
+    }
     return package_;
   }
 

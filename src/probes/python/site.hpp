@@ -19,7 +19,8 @@ struct PackageBinary {
   bool is_module = false;  ///< Python can import it.
   bool has_code = false;
   bool links_torch = false;
-  bool uses_cuda = false;  ///< By itself, or through a library that it needs.
+  bool names_cuda = false;  ///< It shows no use of CUDA, but may open it by name.
+  bool uses_cuda = false;   ///< By itself, or through a library that it needs.
 };
 
 struct InstalledPackage {
