@@ -68,15 +68,15 @@ class Adviser {
   std::vector<Recommendation> recommend(const Strings& targets, bool were_named) const {
     Strings packages = targets;
     std::erase_if(packages, [](const std::string& each) { return has(system_targets, each); });
-    const PackageAdvice advice =
-        advise_on_packages(Parameter<PythonFacts>::from(facts_), packages, were_named);
+    const PackageAdvice advice = advise_on_packages(Parameter<PythonFacts>::from(facts_), packages,
+                                                    were_named, base_python_);
     std::vector<Recommendation> all;
     auto next_package = advice.recommendations.begin();
     for (const std::string& target : targets) {
       if (target == "driver") all.push_back(driver_advice());
       if (target == "toolkit") all.push_back(toolkit_advice(advice.torch_cuda));
       if (target == "docker") all.push_back(docker_advice(advice.torch_cuda));
-      if (!has(system_targets, target)) all.push_back(with_own_environment(*next_package++));
+      if (!has(system_targets, target)) all.push_back(*next_package++);
       if (target != "driver" && !driver_obstacle().empty()) {
         all.back() = {target, false, {}, driver_obstacle()};
       }
@@ -93,21 +93,22 @@ class Adviser {
     Interpreter python = facts_.get<Interpreter>().value_or({});
     Platform platform = *facts_.find<Platform>();
     const bool on_windows = platform.os == System::windows;
-    needs_environment_ = python.externally_managed || !python.query.succeeded;
+    // pip refuses to install into a system's own Python.
+    const bool needs_environment = python.externally_managed || !python.query.succeeded;
+    base_python_ = or_else(python.path, on_windows ? "py" : "python3");
     if (!description_.empty()) {
       // Nothing that is installed here is there.
       python = {.path = "python", .version = description_.python.value_or(python.version)};
       platform.container = Container::none;
       platform.kernel = "$(uname -r)";
       platform.glibc.reset();
-      needs_environment_ = false;
+      base_python_ = python.path;
       facts_.set(DriverInstall{});
-    } else if (needs_environment_) {
-      base_python_ = or_else(python.path, on_windows ? "py" : "python3");
-      python = {.path = on_windows ? ".venv\\Scripts\\python.exe" : ".venv/bin/python",
+    } else if (needs_environment) {
+      python = {.path = python_of_venv(Parameter<Machine>::from(facts_), ".venv"),
                 .version = python.version};
     }
-    if (!description_.empty() || needs_environment_ || facts_.find<PythonPackages>() == nullptr) {
+    if (!description_.empty() || needs_environment || facts_.find<PythonPackages>() == nullptr) {
       facts_.set(PythonPackages{});
     }
     facts_.set(python);
@@ -220,21 +221,12 @@ class Adviser {
         release_reason(image->cuda, torch_cuda) + " The host needs the NVIDIA Container Toolkit."};
   }
 
-  // pip refuses to install into a system's own Python.
-  Recommendation with_own_environment(Recommendation advice) const {
-    if (!needs_environment_ || advice.commands.empty()) return advice;
-    const Machine machine = Parameter<Machine>::from(facts_);
-    const std::string create = program_word(machine, base_python_) + " -m venv .venv";
-    advice.commands.front() = one_after_another(machine, {create, advice.commands.front()});
-    return advice;
-  }
-
   const MachineDescription& description_;
   Facts facts_;
   std::vector<int> sms_;
   std::optional<Version> driver_;  ///< None where the advice is for the driver that it names.
   BranchRange branches_;
-  bool needs_environment_ = false;
+
   std::string base_python_;
 };
 

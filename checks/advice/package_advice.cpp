@@ -9,10 +9,18 @@
 namespace doctor::checks {
 namespace {
 
+std::string after_new_venv(const Machine& machine, const std::string& python,
+                           const std::string& folder, const std::string& command) {
+  const std::string create = formatted("{} -m venv {}", program_word(machine, python), folder);
+  return one_after_another(machine, {create, command});
+}
+
 class PackageAdviser {
  public:
-  explicit PackageAdviser(const PythonFacts& facts)
-      : facts_(facts), target_(install_target(facts, facts.driver, facts.python.version)) {}
+  PackageAdviser(const PythonFacts& facts, std::string base_python)
+      : facts_(facts),
+        base_python_(std::move(base_python)),
+        target_(install_target(facts, facts.driver, facts.python.version)) {}
 
   PackageAdvice run(const Strings& targets, bool share_environment) {
     for (const std::string& each : targets) {
@@ -86,20 +94,60 @@ class PackageAdviser {
            judge_package_support(facts_, *package).status() == CheckStatus::pass;
   }
 
+  // NVIDIA's wheels for two CUDA versions overwrite each other.
+  bool clashes_with_torch(const BuildChoice& choice) const {
+    const auto cuda = choices_.torch_cuda;
+    return cuda && major_of(choice).value_or(cuda->major) != cuda->major;
+  }
+
+  Fix in_own_environment(const std::string& target, const BuildChoice& choice) const {
+    const std::string folder = target + "-env";
+    const Interpreter python{.path = python_of_venv(facts_, folder),
+                             .version = facts_.python.version};
+    const PythonPackages none;
+    const PythonFacts apart{facts_, python, none, facts_.driver};
+    Fix fix = fix_without_names(apart, plan_of_choices(apart, {.changes = {choice}}));
+    fix.commands.at(0) = after_new_venv(facts_, base_python_, folder, fix.commands.at(0));
+    return fix;
+  }
+
+  Fix in_this_environment(const BuildChoice& choice) const {
+    InstallPlan plan = plan_of_choices(facts_, choices_for(choice));
+    // Another command of this advice may have changed its version by then.
+    for (std::string& held : plan.held) {
+      const std::string name = Requirement(held).name;
+      if (std::ranges::count(choices_.changes, name, &BuildChoice::replaces) > 0) held = name;
+    }
+    Fix fix = fix_without_names(facts_, plan);
+    if (facts_.python.path != base_python_)
+      fix.commands.at(0) = after_new_venv(facts_, base_python_, ".venv", fix.commands.at(0));
+    return fix;
+  }
+
+  // The reason names the builds already.
+  static Fix fix_without_names(const PythonFacts& facts, InstallPlan plan) {
+    std::erase_if(plan.sentences, [](const std::string& sentence) {
+      return sentence.starts_with("Install ") || contains(sentence, "must go with it");
+    });
+    return fix_of_plan(facts, plan);
+  }
+
   std::string reason_for(const std::string& name, const BuildChoice& choice) const {
     const knowledge::Build& build = *choice.build;
     std::string reason = build_in_words(build) + " is the newest build that fits.";
     const auto torch_cuda = choices_.torch_cuda;
     if (build.needs_torch() && torch_cuda) reason += " The command keeps torch in step with it.";
-    if (torch_cuda && major_of(choice).value_or(torch_cuda->major) != torch_cuda->major) {
-      reason += formatted(" torch is for CUDA {}, so give {} an environment of its own.",
+    if (torch_cuda && clashes_with_torch(choice)) {
+      reason += formatted(" torch is for CUDA {}, so {} gets an environment of its own.",
                           torch_cuda->major, name);
     }
     return reason;
   }
 
   Recommendation without_table(const std::string& target, const std::string& name) const {
-    const Fix fix = grant_wishes(facts_, {{PackageWish::Kind::newest_build, name}});
+    Fix fix = grant_wishes(facts_, {{PackageWish::Kind::newest_build, name}});
+    if (!fix.commands.empty() && facts_.python.path != base_python_)
+      fix.commands[0] = after_new_venv(facts_, base_python_, ".venv", fix.commands[0]);
     return {target, !fix.commands.empty(), fix.commands, fix.description};
   }
 
@@ -117,17 +165,14 @@ class PackageAdviser {
               formatted("{} is installed, and fits.",
                         package_name(*facts_.packages.gpu_package(name)))};
     }
-    InstallPlan plan = plan_of_choices(facts_, choices_for(*choice));
-    // The reason says that already.
-    std::erase_if(plan.sentences, [](const std::string& sentence) {
-      return sentence.starts_with("Install ") || contains(sentence, "must go with it");
-    });
-    const Fix fix = fix_of_plan(facts_, plan);
+    const Fix fix = clashes_with_torch(*choice) ? in_own_environment(target, *choice)
+                                                : in_this_environment(*choice);
     return {target, true, fix.commands,
             std::string(trim(reason_for(target, *choice) + " " + fix.description))};
   }
 
   const PythonFacts& facts_;
+  std::string base_python_;
   knowledge::InstallTarget target_;
   std::vector<PackageWish> wishes_;
   BuildChoices choices_;
@@ -135,9 +180,13 @@ class PackageAdviser {
 
 }  // namespace
 
+std::string python_of_venv(const Machine& machine, const std::string& folder) {
+  return folder + (machine.on_windows() ? "\\Scripts\\python.exe" : "/bin/python");
+}
+
 PackageAdvice advise_on_packages(const PythonFacts& facts, const Strings& targets,
-                                 bool share_environment) {
-  return PackageAdviser(facts).run(targets, share_environment);
+                                 bool share_environment, const std::string& base_python) {
+  return PackageAdviser(facts, base_python).run(targets, share_environment);
 }
 
 }  // namespace doctor::checks

@@ -67,9 +67,10 @@ struct Preference {
   std::optional<int> cuda_major;
   std::optional<Version> driver;
   bool prefers_torch_index = false;
+  bool follows_torch = false;  ///< NVIDIA's wheels for two CUDA versions do not get on.
 
   bool operator()(const Candidate& a, const Candidate& b) const {
-    if (old_version.empty() && has_major(a) != has_major(b)) return has_major(a);
+    if ((old_version.empty() || follows_torch) && has_major(a) != has_major(b)) return has_major(a);
     if (a.version != b.version) return is_nearer(a.version, b.version);
     return rank_in_release(a) > rank_in_release(b);
   }
@@ -162,6 +163,7 @@ std::vector<Candidate> new_candidates(const std::string& package, PackageWish::K
       .cuda_major = terms.cuda_major,
       .driver = terms.target.driver,
       .prefers_torch_index = old.tagged || (listed != nullptr && old.installer.empty())};
+  preference.follows_torch = package != "torch" && installed.torch_cuda().has_value();
   if (kind != PackageWish::Kind::newest_build) preference.old_version = public_version(old.version);
   if (kind == PackageWish::Kind::one_build && build_in_use != nullptr && build_in_use->cuda) {
     preference.cuda_major = terms.cuda_major.value_or(build_in_use->cuda->major);

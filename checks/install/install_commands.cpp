@@ -259,9 +259,8 @@ Fix fix_of_plan(const PythonFacts& facts, const InstallPlan& plan) {
   if (!steps.empty()) fix.commands = {one_after_another(facts, steps)};
   if (!plan.remove.empty()) {
     sentences.push_back(
-        formatted("Once that has worked, {} can go. That takes shared files too, so the last step "
-                  "repeats the "
-                  "first.",
+        formatted("Only when that has worked does the command remove {}. They share files, so it "
+                  "then installs once more.",
                   listed_in_words(plan.remove)));
   }
   if (facts.python.project && !plan.from_source.empty()) {

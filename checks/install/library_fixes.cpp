@@ -170,15 +170,22 @@ Fix reinstall_holders(const PythonFacts& facts, const GpuPackage& package) {
 }
 
 std::optional<Fix> suit_torch(const PythonFacts& facts, const GpuPackage& package) {
-  if (!package.links_torch) return std::nullopt;
   const std::string& name = package.distribution.name;
-  if (facts.packages.named("torch") == nullptr) {
+  if (package.links_torch && facts.packages.named("torch") == nullptr) {
     const bool has_table = !knowledge::builds_for(name).empty();
     if (has_table) return grant_wishes(facts, {{PackageWish::Kind::one_build, name}});
     return grant_wishes(facts, {{PackageWish::Kind::newest_build, "torch"}});
   }
   const auto cuda = facts.packages.torch_cuda();
   if (!cuda || !package.cuda || cuda->major == package.cuda->major) return std::nullopt;
+  // NVIDIA's wheels for its CUDA would clash with torch's.
+  const auto shares_wheels = [&](const knowledge::Build& build) {
+    return build.cuda && build.cuda->major == cuda->major &&
+           knowledge::obstacles(build, install_target(facts, facts.driver, facts.python.version))
+               .empty();
+  };
+  if (!package.links_torch && std::ranges::none_of(knowledge::builds_for(name), shares_wheels))
+    return std::nullopt;
   return install_fitting_build(facts, name);
 }
 

@@ -66,7 +66,8 @@ std::optional<Version> cuda_of_runtime(std::string_view name) {
 }
 
 std::optional<Version> cuda_of_library(std::string_view name) {
-  if (!starts_with_any(name, {"libcudart.", "libcudart-", "libcublas.", "libcublas-"})) {
+  if (!starts_with_any(name,
+                       {"libcudart.", "libcudart-", "libcublas.", "libcublas-", "libnvrtc."})) {
     return cuda_of_runtime(name);
   }
   return Version::parse(after(name, ".so."));

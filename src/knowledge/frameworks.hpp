@@ -37,7 +37,7 @@ bool is_cuda_library(std::string_view name);
 /// The release that a runtime library's name gives: libcudart.so.12, cudart64_12.dll,
 /// cudart64_102.dll.
 std::optional<Version> cuda_of_runtime(std::string_view name);
-/// The same for cuBLAS too, and for a copy with a hash in its name.
+/// The same for cuBLAS and NVRTC too, and for a copy with a hash in its name.
 std::optional<Version> cuda_of_library(std::string_view name);
 
 }  // namespace doctor::knowledge

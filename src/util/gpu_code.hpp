@@ -10,6 +10,7 @@
 namespace doctor {
 
 struct CodeTarget {
+  static constexpr bool omits_defaults = true;
   bool ptx = false;
   int sm = 0;
   /// "a" runs on that one capability only; "f" on its family; empty is the plain form.

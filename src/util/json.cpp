@@ -61,6 +61,12 @@ Json with_strings(Json json, std::string (*rewrite)(std::string_view)) {
   return json;
 }
 
+void erase_members_like(Json& object, const Json& defaults) {
+  for (const auto& member : defaults.items()) {
+    if (object.value(member.key(), Json()) == member.value()) object.erase(member.key());
+  }
+}
+
 void expect_type(const Json& json, bool is_right, std::string_view wanted) {
   if (!is_right) throw InputError(formatted("expected {}, found {}", wanted, json.type_name()));
 }

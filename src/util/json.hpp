@@ -26,6 +26,21 @@ Json with_strings(Json json, std::string (*rewrite)(std::string_view));
 /// Throws InputError unless `is_right`.
 void expect_type(const Json& json, bool is_right, std::string_view wanted);
 
+void erase_members_like(Json& object, const Json& defaults);
+
+template <class T>
+Json as_json(const T& value);
+
+template <class T>
+Json members_as_json(const T& value) {
+  Json object = Json::object();
+  for_each_field(value, [&](const char* name, const auto& field) {
+    if (Json member = as_json(field); !member.is_null()) object[name] = std::move(member);
+  });
+  return object;
+}
+
+/// A struct of which a report holds many may declare `omits_defaults`, to keep tickets short.
 template <class T>
 Json as_json(const T& value) {
   if constexpr (NamedEnum<T> || SavedAsText<T>) {
@@ -45,10 +60,11 @@ Json as_json(const T& value) {
     for (const auto& [key, element] : value) object[key] = as_json(element);
     return object;
   } else if constexpr (Described<T>) {
-    Json object = Json::object();
-    for_each_field(value, [&](const char* name, const auto& field) {
-      if (Json member = as_json(field); !member.is_null()) object[name] = std::move(member);
-    });
+    Json object = members_as_json(value);
+    if constexpr (requires { T::omits_defaults; }) {
+      static const Json defaults = members_as_json(T{});
+      erase_members_like(object, defaults);
+    }
     return object;
   } else {
     return value;

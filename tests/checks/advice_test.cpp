@@ -137,6 +137,14 @@ TEST_CASE("packages that are named together are for one CUDA") {
   CHECK_CONTAINS(text_of_advice(report, 1), "for CUDA 12");
 }
 
+TEST_CASE("the common advice does not undo itself") {
+  const Report report = checks::advise_on({}, {}, World("healthy-python-scan").facts);
+  CHECK_CONTAINS(text_of_advice(report, 3), "torchvision==");
+  // JAX must not hold torch at the version that is there now.
+  CHECK_LACKS(text_of_advice(report, 4), "torch==");
+  CHECK_CONTAINS(text_of_advice(report, 6), "-m venv tensorflow-env && tensorflow-env/bin/python");
+}
+
 TEST_CASE("where nothing fits, the advice says what would have to change") {
   const Report old_driver = advice_for({"torch"}, {Version{12, 4}, {120}, Version{3, 12}});
   CHECK(old_driver.status == ReportStatus::broken);

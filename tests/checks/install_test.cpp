@@ -123,6 +123,14 @@ TEST_CASE("a project is changed with its own tool, in the section that lists the
         "pixi add 'onnxruntime=*=*cuda*' cuda-version=12");
 }
 
+TEST_CASE("beside torch, a package that lacks its libraries moves to torch's CUDA") {
+  World world;
+  install_torch(world);
+  install_package(world, "cupy", "cupy-cuda12x", "14.2.0", Version{12, 0}).linkage.libraries = {
+      {"libnvrtc.so.12", "runtime.so"}};
+  CHECK_CONTAINS(only_command(world), "install 'cupy-cuda13x[ctk]==14.2.0' torch==2.11.0 &&");
+}
+
 TEST_CASE("an unknown package gets the extra that brings its libraries") {
   World world;
   GpuPackage& package = install_package(world, "", "mesh", "1.0", Version{12, 0});

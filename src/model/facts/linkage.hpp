@@ -10,6 +10,7 @@
 namespace doctor {
 
 struct LinkedLibrary {
+  static constexpr bool omits_defaults = true;
   std::string name;
   std::string needed_by;
   std::optional<LibraryFile> picked;
@@ -25,6 +26,7 @@ BOOST_DESCRIBE_STRUCT(LinkedLibrary, (),
 
 /// What the loader would do with a file: its CUDA libraries, and any other that is at fault.
 struct Linkage {
+  static constexpr bool omits_defaults = true;
   std::vector<LinkedLibrary> libraries;
   Strings unlinked_driver_calls;  ///< Driver functions that it calls, although nothing in it links
                                   ///< to the driver.

@@ -101,6 +101,7 @@ struct RunTimeCompiler {
 BOOST_DESCRIBE_STRUCT(RunTimeCompiler, (), (found, elsewhere))
 
 struct GpuPackage {
+  static constexpr bool omits_defaults = true;
   Keyword framework;  ///< The name of its file in checks/data/packages. Empty where it has none.
   Distribution distribution;
   bool gpu_build = true;

@@ -37,9 +37,11 @@ Strings cuda_names_in(const os::Files& files, const std::string& path) {
     // More than this is data, not text, and would take too long.
     constexpr std::size_t most_read = 16U << 20;
     constexpr std::size_t piece = 256U << 10;
-    const std::string_view text = opens ? elf.contents(".rodata").substr(0, most_read) : "";
-    for (std::size_t start = 0; start < text.size(); start += piece) {
-      add_names_in(mapped->copy(text.substr(start, piece + longest_library_name)), names);
+    for (const char* section : {".rodata", ".rodata.str1.1"}) {
+      const std::string_view text = opens ? elf.contents(section).substr(0, most_read) : "";
+      for (std::size_t start = 0; start < text.size(); start += piece) {
+        add_names_in(mapped->copy(text.substr(start, piece + longest_library_name)), names);
+      }
     }
   } catch (const FormatError&) {
     return {};
