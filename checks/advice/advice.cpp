@@ -23,8 +23,9 @@ BranchRange branches_for(const std::vector<int>& sms) {
     if (gpu == nullptr) continue;
     const int first = knowledge::driver_branch_of_cuda(gpu->first_toolkit).value_or(0);
     range.oldest = std::max(range.oldest, first);
-    if (gpu->last_driver_branch != 0)
+    if (gpu->last_driver_branch != 0) {
       range.newest = std::min(range.newest, gpu->last_driver_branch);
+    }
   }
   return range;
 }
@@ -47,8 +48,9 @@ class Adviser {
     const DriverFacts here = Parameter<DriverFacts>::from(facts_);
     if (sms_.empty()) sms_ = gpus_of(here);
     driver_ = description.driver_cuda;
-    if (!driver_ && here.driver && !here.driver->devices.empty())
+    if (!driver_ && here.driver && !here.driver->devices.empty()) {
       driver_ = here.driver->cuda_version;
+    }
     branches_ = branches_for(sms_);
     if (knows_machine()) settle_facts();
   }

@@ -61,15 +61,17 @@ class PackageAdviser {
       if (!newest.torch_cuda) return newest;
       return choose_builds(facts_.packages, target_, wishes_, newest.torch_cuda->major);
     }
-    constexpr int oldest_major = 11;
+    // To go back further would cost more than an environment of its own.
+    constexpr int oldest_major = 12;
     for (int major = knowledge::toolkit_releases().back().cuda.major; major >= oldest_major;
          --major) {
       BuildChoices alike = choose_builds(facts_.packages, target_, wishes_, major);
       const auto has_major = [&](const BuildChoice& each) {
         return major_of(each).value_or(major) == major;
       };
-      if (alike.stuck == newest.stuck && std::ranges::all_of(alike.changes, has_major))
+      if (alike.stuck == newest.stuck && std::ranges::all_of(alike.changes, has_major)) {
         return alike;
+      }
     }
     return newest;
   }
@@ -119,8 +121,9 @@ class PackageAdviser {
       if (std::ranges::count(choices_.changes, name, &BuildChoice::replaces) > 0) held = name;
     }
     Fix fix = fix_without_names(facts_, plan);
-    if (facts_.python.path != base_python_)
+    if (facts_.python.path != base_python_) {
       fix.commands.at(0) = after_new_venv(facts_, base_python_, ".venv", fix.commands.at(0));
+    }
     return fix;
   }
 
@@ -146,8 +149,9 @@ class PackageAdviser {
 
   Recommendation without_table(const std::string& target, const std::string& name) const {
     Fix fix = grant_wishes(facts_, {{PackageWish::Kind::newest_build, name}});
-    if (!fix.commands.empty() && facts_.python.path != base_python_)
+    if (!fix.commands.empty() && facts_.python.path != base_python_) {
       fix.commands[0] = after_new_venv(facts_, base_python_, ".venv", fix.commands[0]);
+    }
     return {target, !fix.commands.empty(), fix.commands, fix.description};
   }
 

@@ -75,8 +75,9 @@ class CommandWriter {
   Strings from_each_index(const std::string& start, const Strings& wanted, Strings held) const {
     Strings special;
     Strings usual;
-    for (const std::string& each : wanted)
+    for (const std::string& each : wanted) {
       (is_from_torch_index(each) ? special : usual).push_back(each);
+    }
     Strings steps;
     if (!special.empty()) {
       steps.push_back(formatted("{} {} --index-url {}", start, words(joined(special, held)),
@@ -97,8 +98,9 @@ class CommandWriter {
   }
 
   Strings reinstall() const {
-    if (uses(ProjectTool::pixi))
+    if (uses(ProjectTool::pixi)) {
       return {tool("reinstall") + " " + words(names_of(plan_.reinstall))};
+    }
     return from_each_index(pip("install") + " --force-reinstall --no-cache-dir --no-deps",
                            plan_.reinstall, {});
   }

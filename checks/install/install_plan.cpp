@@ -115,15 +115,18 @@ class Planner {
     if (choice.from_torch_index) {
       plan_.torch_index = torch_cuda;
       plan_.from_torch_index.push_back(build.name);
-      if (!build.untagged)
+      if (!build.untagged) {
         requirement.versions += formatted("+cu{}{}", torch_cuda.major, torch_cuda.minor);
+      }
       // Nothing would tell it from the build that is there.
-      if (build.untagged && pinned(build.name) == requirement.str())
+      if (build.untagged && pinned(build.name) == requirement.str()) {
         plan_.reinstall.push_back(requirement.str());
+      }
     }
     add_requirement(plan_.install, requirement.str());
     for (const std::string& more : build.also) add_requirement(plan_.install, more);
     if (!build.python.empty()) plan_.oldest_python = std::max(plan_.oldest_python, build.python[0]);
+    if (!build.remark.empty()) say("{}", build.remark);
     if (!build.cuda) return;
     const knowledge::PackageFile& file = file_for(choice.replaces);
     remove_rivals(file, choice.replaces, build);
@@ -185,6 +188,10 @@ class Planner {
     const auto* site = first_where(folders, [&](const std::string& folder) {
       return folder.ends_with("-packages") && path::is_inside(folder, facts_.python.prefix);
     });
+    if (site == nullptr && !build.also.empty()) {
+      say("It does not look for NVIDIA's wheels by itself. Run cuda-doctor afterwards, for the "
+          "line that shows it where they are.");
+    }
     for (const std::string& more : site != nullptr ? build.also : Strings{}) {
       append(plan_.library_folders, wheel_folders(*site, more, build.cuda->major));
     }
@@ -207,6 +214,13 @@ class Planner {
   }
 
   void rebuild(const std::string& name) {
+    const GpuPackage* package = installed_.gpu_package(name);
+    if (package != nullptr && package->is_published_wheel && file_of(*package).install.empty()) {
+      return say(
+          "Install the release of {} that its maker lists for this torch and GPU, or build it from "
+          "its source. No table here knows that package.",
+          name);
+    }
     plan_.from_source.push_back({.requirement = pinned(name), .is_isolated = false});
     say("Build {} again, against this torch.", name);
   }
@@ -405,8 +419,9 @@ std::string build_in_words(const knowledge::Build& build) {
   std::string text = build.name + " " + build.version;
   if (!build.cuda) return text;
   // Where any minor version serves, the tables have only the major one.
-  if (build.cuda->minor == 0 && build.name != "torch")
+  if (build.cuda->minor == 0 && build.name != "torch") {
     return formatted("{} for CUDA {}", text, build.cuda->major);
+  }
   return formatted("{} for CUDA {}", text, *build.cuda);
 }
 

@@ -95,8 +95,9 @@ bool is_pinned_apart(const PythonFacts& facts, const std::string& name) {
     for (const Requirement& need : user.required()) {
       const Distribution* wheel = facts.packages.named(need.name);
       if (knowledge::library_in_wheel(need.name) != library || wheel == nullptr) continue;
-      if (leading_int(wheel->version) != soname && !need.allows(formatted("{}.99", *soname)))
+      if (leading_int(wheel->version) != soname && !need.allows(formatted("{}.99", *soname))) {
         return true;
+      }
     }
   }
   return false;
@@ -184,8 +185,9 @@ std::optional<Fix> suit_torch(const PythonFacts& facts, const GpuPackage& packag
            knowledge::obstacles(build, install_target(facts, facts.driver, facts.python.version))
                .empty();
   };
-  if (!package.links_torch && std::ranges::none_of(knowledge::builds_for(name), shares_wheels))
+  if (!package.links_torch && std::ranges::none_of(knowledge::builds_for(name), shares_wheels)) {
     return std::nullopt;
+  }
   return install_fitting_build(facts, name);
 }
 

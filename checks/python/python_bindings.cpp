@@ -137,7 +137,7 @@ Finding broken_extension(const PythonFacts& facts, const GpuPackage& package,
   // A package of which little is known may do without a library that it can't load.
   const GpuPackage* user = facts.packages.gpu_package(module);
   const bool is_sure = user == nullptr || !user->framework.empty() || !pin.empty() ||
-                       !user->extension.empty() ||
+                       !user->extension.empty() || name_says_gpu(module) ||
                        file_of(package).companion_for(module) != nullptr;
   return finding.because(evidence).because(pin).as_warning_if(!is_sure).fix(
       install_fitting_build(facts, module));
@@ -147,8 +147,9 @@ Finding broken_extension(const PythonFacts& facts, const GpuPackage& package,
 Verdict judge_without_torch(const PythonFacts& facts, const GpuPackage& package) {
   const Distribution* listed = facts.packages.named(package.distribution.name);
   if (package.links_torch || listed == nullptr || facts.packages.named("torch") != nullptr ||
-      !facts.packages.unread.empty())
+      !facts.packages.unread.empty()) {
     return {};
+  }
   if (std::ranges::count(listed->required(), "torch", &Requirement::name) == 0) return {};
   return found(about_package(Cause::python_module_missing, package,
                              package_name(package) + " needs torch, which this interpreter lacks")

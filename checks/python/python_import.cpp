@@ -43,8 +43,9 @@ std::vector<Fix> fixes_for(const PythonFacts& facts, const GpuPackage& package,
   }
   for (Fix fix : failure.fixes) {
     // The rules for logs can't know which interpreter it was.
-    if (!fix.python_packages.empty())
+    if (!fix.python_packages.empty()) {
       fix = install_modules(facts, fix.description, fix.python_packages);
+    }
     fixes.push_back(fix);
   }
   return fixes;

@@ -47,8 +47,9 @@ Verdict judge_python_interpreter(const Machine& machine, const Request& request,
   std::string answer = python.query.output;
   if (answer.empty()) answer = python.query.ending;
   const std::string why = formatted("{} does not run as Python 3: {}", python.path, answer);
-  if (request.python.empty() && python.chosen_by != ChosenBy::caller)
+  if (request.python.empty() && python.chosen_by != ChosenBy::caller) {
     return skip("not checked: {}", shortened(why, 200));
+  }
   return cannot_tell("{}", shortened(why, 300));
 }
 

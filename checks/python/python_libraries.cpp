@@ -87,8 +87,9 @@ std::vector<Finding> library_faults(const PythonFacts& facts, const GpuPackage& 
     if (finding.fixes.empty() || finding.fixes.back().wishes.empty()) continue;
     blame_requirements(finding, unmet);
     // To bring back what it requires lasts, and a search path would only hide that.
-    if (!unmet.empty() && finding.is(Cause::library_not_found))
+    if (!unmet.empty() && finding.is(Cause::library_not_found)) {
       finding.fixes = {finding.fixes.back()};
+    }
     if (finding.is(Cause::library_version_conflict)) {
       finding.about(SubjectKind::package, package.distribution.name);
     }

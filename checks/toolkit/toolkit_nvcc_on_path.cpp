@@ -36,8 +36,9 @@ Verdict judge_toolkit_nvcc_on_path(const Machine& machine, const Toolkits& toolk
                                    const Hint<PythonPackages>& packages) {
   const auto& session = machine.session;
   const Toolkit* active = toolkits.active();
-  if (active == nullptr)
+  if (active == nullptr) {
     return found(not_installed(machine, toolkits, driver, packages).as_symptom());
+  }
   const std::string others =
       toolkits.all.size() > 1 ? formatted(" ({} more installed)", toolkits.all.size() - 1) : "";
   if (active->found_through(FoundBy::option)) {

@@ -38,8 +38,9 @@ void validate_machine_options(const Options& options) {
   engine::validate_selection(options.request);
   const std::string& python = options.request.python;
   const Strings folders = os::Environment::of_this_process().entries("PATH");
-  if (python.empty() || !probes::named_interpreter(os::real_files(), python, folders).empty())
+  if (python.empty() || !probes::named_interpreter(os::real_files(), python, folders).empty()) {
     return;
+  }
   if (os::real_files().is_folder(python)) {
     throw InputError(formatted("--python names a folder with no Python environment: {}", python));
   }

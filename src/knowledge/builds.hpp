@@ -29,6 +29,7 @@ struct Build {
   bool untagged = false;
   std::optional<Version> glibc;
   std::vector<Version> torch_cuda;
+  std::string remark;
 
   bool needs_torch() const;
   /// Where `driver` is not known, any PTX is taken to be readable.
@@ -36,7 +37,7 @@ struct Build {
 };
 BOOST_DESCRIBE_STRUCT(Build, (),
                       (name, version, extras, also, cuda, python, sm, ptx, oldest_sm, needs, pypi,
-                       torch_index, untagged, glibc, torch_cuda))
+                       torch_index, untagged, glibc, torch_cuda, remark))
 
 /// What a build must fit. Each is left out where it is not known.
 struct InstallTarget {

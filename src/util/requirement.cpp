@@ -64,7 +64,7 @@ Release read_release(std::string_view written) {
   return release;
 }
 
-bool starts_with_numbers(std::string_view version, std::vector<std::int64_t> start) {
+bool starts_with_numbers(std::string_view version, const std::vector<std::int64_t>& start) {
   std::vector<std::int64_t> numbers = read_release(version).numbers;
   numbers.resize(start.size());
   return numbers == start;
@@ -127,6 +127,11 @@ std::optional<int> cuda_major_in_name(std::string_view distribution) {
   const auto number = leading_int(cuda_digits_in(distribution));
   if (!number) return std::nullopt;
   return *number < first_number_with_minor ? *number : *number / 10;
+}
+
+bool name_says_gpu(std::string_view distribution) {
+  return cuda_major_in_name(distribution) ||
+         contains_any(formatted("-{}-", distribution), {"-gpu-", "-cuda-"});
 }
 
 std::string name_for_cuda(std::string_view distribution, int major) {

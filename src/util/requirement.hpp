@@ -19,6 +19,8 @@ std::strong_ordering compare_releases(std::string_view a, std::string_view b);
 
 /// The major version of CUDA in a name such as cudf-cu12, cupy-cuda13x or spconv-cu118.
 std::optional<int> cuda_major_in_name(std::string_view distribution);
+/// Also for one such as faiss-gpu.
+bool name_says_gpu(std::string_view distribution);
 /// The name of the same package's build for another major version.
 std::string name_for_cuda(std::string_view distribution, int major);
 

@@ -76,8 +76,9 @@ TEST_CASE("a package's files are found through known values only") {
       INFO(entry.first);
       CHECK((source.file.empty() || source.distribution.empty()));
       check_placeholders({{source.file}}, known);
-      if ((source.file + source.variable).empty() || !source.capture.empty())
+      if ((source.file + source.variable).empty() || !source.capture.empty()) {
         CHECK_CONTAINS(source.capture, "(");
+      }
       CHECK_NOTHROW(knowledge::captured("text", source.capture));
       known[entry.first] = "1";
     }

@@ -60,7 +60,9 @@ TEST_CASE("a package with no data file is found by what it links, and judged") {
   // The wheel alone is not enough, until the package loads it.
   site.library("nvidia_cublas_cu12-12.1", "nvidia/cublas/lib/libcublas.so.12", "");
   CHECK(site.check().findings.at(0).fixes.at(0).verified);
-  site.text("mesh-1.0", "mesh/loader.py", "ctypes.CDLL(path)\n");
+  site.text("mesh-1.0", "mesh/own.py", "ctypes.CDLL(here / name)\n");
+  CHECK(faults(site.check()) == "library-not-found");
+  site.text("mesh-1.0", "mesh/loader.py", "ctypes.CDLL(site / 'nvidia' / name)\n");
   CHECK(faults(site.check()).empty());
   CHECK(status_of(site.check(), "python.libraries") == CheckStatus::pass);
 }
@@ -98,7 +100,7 @@ TEST_CASE("a library without symbol versions that lacks a function is named") {
   site.library("nvidia_nccl_cu12-2.21.5", nccl, "void ncclOld(void) {}");
   site.library("mesh-1.0", "mesh/_mesh.so",
                "void ncclNew(void); void PyInit__mesh(void) { ncclNew(); }", {nccl});
-  site.text("mesh-1.0", "mesh/__init__.py", "ctypes.CDLL(path)\n");
+  site.text("mesh-1.0", "mesh/__init__.py", "ctypes.CDLL(site / 'nvidia' / name)\n");
   site.dir.file("mesh-1.0.dist-info/METADATA", "Requires-Dist: nvidia-nccl-cu12>=2.27\n");
   const Report report = site.check();
   REQUIRE(faults(report) == "library-version-conflict");

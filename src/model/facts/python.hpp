@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -126,6 +127,7 @@ struct GpuPackage {
   std::vector<GpuCode> other_code;  ///< Of its further large binaries.
   bool links_torch = false;
   bool imports_torch = false;
+  bool is_published_wheel = false;  ///< Its source may not be published.
   bool libraries_followed = false;
   Strings may_open;  ///< Libraries that are not found, and whose names are in its main binary.
   Strings gpu_only_libraries;  ///< It opens these only once a program asks for the GPU.
@@ -150,14 +152,18 @@ BOOST_DESCRIBE_STRUCT(GpuPackage, (),
                        code_file, code, missing_modules, missing_files, broken_extensions,
                        cache_folder, cache_writable, damaged_cache_files, unexamined_cache_files,
                        unread_caches, unread, module, need, other_code, links_torch, imports_torch,
-                       variant_variable, library_holders, libraries_followed, may_open,
-                       gpu_only_libraries, needed_for, missing_variant, oldest_sm, ignores_wheels,
-                       needs_preload_call, toolkit_check_off, c_compiler, extras, lost_library))
+                       is_published_wheel, variant_variable, library_holders, libraries_followed,
+                       may_open, gpu_only_libraries, needed_for, missing_variant, oldest_sm,
+                       ignores_wheels, needs_preload_call, toolkit_check_off, c_compiler, extras,
+                       lost_library))
 
 struct PythonPackages {
   std::vector<Distribution> distributions;  ///< Only those that bear on the GPU.
   std::vector<GpuPackage> gpu_packages;
   Strings unread;  ///< Module folders that could not be listed.
+
+  /// The probe's own reading of every distribution, which a trial need not repeat.
+  std::shared_ptr<const void> site;
 
   const Distribution* named(std::string_view name) const {
     for (const Distribution& distribution : distributions) {

@@ -88,10 +88,13 @@ bool belongs_to_user(const os::Files& files, const std::string& python, const st
 
 std::string named_interpreter(const os::Files& files, const std::string& name,
                               const Strings& on_path) {
-  std::string program = files.find_program(name, on_path);
-  if (!program.empty() || !files.is_folder(name)) return program;
   const std::string folder = files.real_path(name);
-  return or_else(python_of_prefix(files, folder), python_of_project(files, folder));
+  std::string python;
+  // A folder named env is meant, and not the program of that name.
+  if (files.is_folder(name)) {
+    python = or_else(python_of_prefix(files, folder), python_of_project(files, folder));
+  }
+  return or_else(python, files.find_program(name, on_path));
 }
 
 Interpreter choose_interpreter(const Context& context, const std::string& option,
@@ -102,8 +105,9 @@ Interpreter choose_interpreter(const Context& context, const std::string& option
   };
   if (!option.empty()) return chosen(named_interpreter(files, option, on_path), ChosenBy::option);
   const std::string caller = context.variable("CUDA_DOCTOR_PYTHON");
-  if (!caller.empty())
+  if (!caller.empty()) {
     return chosen(or_else(named_interpreter(files, caller, on_path), caller), ChosenBy::caller);
+  }
   const std::string kernel = notebook_kernel(context, on_path);
   if (!kernel.empty()) return chosen(kernel, ChosenBy::notebook);
 

@@ -69,21 +69,24 @@ PartNeed need_of(const CudaEntry& entry, const BinariesByName& own, bool is_for_
   return std::ranges::any_of(own, outweighs_it) ? PartNeed::optional : PartNeed::required;
 }
 
-bool mentions_loading(std::string_view code) {
-  return contains_any(code, {"CDLL", "LoadLibrary", "load_library", "dlopen", "pathfinder",
-                             "add_dll_directory", "import torch", "RTLD_GLOBAL"});
-}
-
 // Loaders lie near the top of a package, so the rest is not read.
-bool top_files_mention_loading(const os::Files& files, const std::string& folder) {
+Preloads preloads_in_top_files(const os::Files& files, const std::string& folder) {
   constexpr std::size_t most_files = 150;
   Strings sources{path::join(folder, "__init__.py")};
   for (const char* pattern : {"*.py", "*/__init__.py", "*/*.py"}) {
     append(sources, files.matching(folder, pattern));
   }
   sources.resize(std::min(sources.size(), most_files));
-  return std::ranges::any_of(
-      sources, [&](const std::string& file) { return mentions_loading(files.text(file)); });
+  bool loads = false;
+  bool names_wheels = false;
+  for (const std::string& file : sources) {
+    const std::string code = files.text(file);
+    if (contains_any(code, {"pathfinder", "import torch"})) return Preloads::nvidias_wheels;
+    loads |= contains_any(code, {"CDLL", "LoadLibrary", "load_library", "dlopen", "RTLD_GLOBAL"});
+    names_wheels |= contains_any(code, {"\"nvidia", "'nvidia", " nvidia", "/nvidia/"});
+    if (loads && names_wheels) return Preloads::nvidias_wheels;
+  }
+  return loads ? Preloads::own_libraries : Preloads::nothing;
 }
 
 std::set<int> majors_required(const Strings& requirements) {
@@ -110,14 +113,16 @@ std::vector<CudaEntry> cuda_entries(const os::Files& files, const PackageParts& 
                                     const Strings& optional_files) {
   const BinariesByName own = own_binaries(parts, optional_files);
   std::set<std::string> needed;
-  for (const auto& [name, binary] : own)
+  for (const auto& [name, binary] : own) {
     needed.insert(binary->needed.begin(), binary->needed.end());
+  }
   std::map<std::string, std::set<std::string>> imports;
   for (const InstalledPackage* part : parts) {
-    for (const std::string& folder : part->folders)
+    for (const std::string& folder : part->folders) {
       imports[folder] = imported_at_once(files, folder);
+    }
   }
-  const bool is_for_gpu = name_says_gpu(parts.front()->distribution);
+  const bool is_for_gpu = is_named_for_gpu(parts.front()->distribution);
   const bool shows_cuda =
       std::ranges::any_of(own, [](const auto& each) { return each.second->uses_cuda; });
   std::vector<CudaEntry> entries;
@@ -140,20 +145,21 @@ std::vector<CudaEntry> cuda_entries(const os::Files& files, const PackageParts& 
   return entries;
 }
 
-bool loads_libraries_itself(const os::Files& files, const Site& site, const PackageParts& parts) {
+Preloads preloads_of(const os::Files& files, const Site& site, const PackageParts& parts) {
+  Preloads most = Preloads::nothing;
   for (const InstalledPackage* part : parts) {
     // Another package's code loads a part that has none.
-    if (!part->has_modules() && part->folders.empty()) return true;
+    if (!part->has_modules() && part->folders.empty()) return Preloads::nvidias_wheels;
     for (const std::string& text : part->requirements.always) {
       const InstalledPackage* other = site.named(Requirement(text).name);
       if (other == nullptr || knowledge::library_in_wheel(other->distribution.name)) continue;
-      if (other->uses_cuda() && !other->folders.empty()) return true;
+      if (other->uses_cuda() && !other->folders.empty()) return Preloads::nvidias_wheels;
     }
     for (const std::string& folder : part->folders) {
-      if (top_files_mention_loading(files, folder)) return true;
+      most = std::max(most, preloads_in_top_files(files, folder));
     }
   }
-  return false;
+  return most;
 }
 
 std::optional<Version> cuda_of_parts(const PackageParts& parts, bool with_extras) {
@@ -166,18 +172,17 @@ std::optional<Version> cuda_of_parts(const PackageParts& parts, bool with_extras
   }
   if (majors.empty()) majors = majors_required(main.requirements.always);
   if (majors.empty() && with_extras) {
-    for (const auto& [extra, more] : main.requirements.by_extra)
+    for (const auto& [extra, more] : main.requirements.by_extra) {
       majors.merge(majors_required(more));
+    }
   }
   // With several, it picks one when it runs.
   if (majors.size() != 1) return std::nullopt;
   return Version{*majors.begin(), 0};
 }
 
-bool name_says_gpu(const Distribution& distribution) {
-  const std::string& name = distribution.name;
-  return cuda_major_in_name(name) || contains(distribution.version, "+cu") ||
-         contains_any("-" + name + "-", {"-gpu-", "-cuda-"});
+bool is_named_for_gpu(const Distribution& distribution) {
+  return name_says_gpu(distribution.name) || contains(distribution.version, "+cu");
 }
 
 std::string module_to_import(const InstalledPackage& package, const std::string& main_file) {

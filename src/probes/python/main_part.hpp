@@ -27,13 +27,14 @@ struct CudaEntry {
 std::vector<CudaEntry> cuda_entries(const os::Files& files, const PackageParts& parts,
                                     const Strings& optional_files);
 
-/// Whether its Python code may load libraries from places that the loader does not know.
-bool loads_libraries_itself(const os::Files& files, const Site& site, const PackageParts& parts);
+/// What its Python code may load from places that the loader does not know.
+enum class Preloads { nothing, own_libraries, nvidias_wheels };
+Preloads preloads_of(const os::Files& files, const Site& site, const PackageParts& parts);
 
 /// From the runtime that it links, its name, or NVIDIA's wheels that it requires.
 std::optional<Version> cuda_of_parts(const PackageParts& parts, bool with_extras);
 
-bool name_says_gpu(const Distribution& distribution);
+bool is_named_for_gpu(const Distribution& distribution);
 /// Empty where it has none.
 std::string module_to_import(const InstalledPackage& package, const std::string& main_file);
 

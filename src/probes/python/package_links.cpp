@@ -109,16 +109,21 @@ LinkPlan plan_for_parts(const PythonEnvironment& environment, const PackageParts
     plan.foreign_folders = {path::join(torch->distribution.folder, "torch/lib")};
     plan.provided_folders = folders_of_torch(environment);
   }
-  const bool preloads =
-      may_preload && loads_libraries_itself(environment.context.files, site, parts);
-  if (preloads || os::on_windows) {
+  Preloads preloads = Preloads::nothing;
+  if (may_preload) preloads = preloads_of(environment.context.files, site, parts);
+  if (preloads != Preloads::nothing || os::on_windows) {
     const PackageParts loaders = with_users(site, parts);
-    append(plan.provided_folders, library_folders_in(loaders));
-    append(plan.provided_folders, library_folders_in(site.required_by(loaders)));
+    Strings folders = library_folders_in(loaders);
+    append(folders, library_folders_in(site.required_by(loaders)));
+    for (const std::string& folder : folders) {
+      const bool is_known =
+          preloads == Preloads::nvidias_wheels || !has(environment.wheel_libraries, folder);
+      if (is_known) plan.provided_folders.push_back(folder);
+    }
   }
-  if (preloads) plan.fallback_folders = environment.wheel_libraries;
+  if (preloads == Preloads::nvidias_wheels) plan.fallback_folders = environment.wheel_libraries;
   // Code that loads libraries may also make their symbols known to all.
-  plan.binds_all_symbols = !preloads && !imports_torch;
+  plan.binds_all_symbols = preloads == Preloads::nothing && !imports_torch;
   plan.other_folders = environment.wheel_libraries;
   append(plan.other_folders, library_folders_in(parts));
   append(plan.other_folders, library_folders_in(site.required_by(parts)));

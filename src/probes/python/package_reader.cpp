@@ -117,12 +117,15 @@ class PackageReader {
                {"home", variables_.value("HOME")},
                {"cache_home", variables_.value("XDG_CACHE_HOME")}};
     if (values_["cache_home"].empty()) values_["cache_home"] = values_["home"] + "/.cache";
-    if (const auto cuda = site_.packages.torch_cuda())
+    if (const auto cuda = site_.packages.torch_cuda()) {
       knowledge::set_cuda(values_, *cuda, "torch_");
+    }
+    package_.is_published_wheel = parts_.front()->is_published_wheel;
     optional_files_ = own_files(file_.optional_files);
     entries_ = cuda_entries(files_, parts_, optional_files_);
-    if (!entries_.empty() && entries_.front().binary->uses_cuda)
+    if (!entries_.empty() && entries_.front().binary->uses_cuda) {
       values_["gpu_code"] = entries_.front().binary->path;
+    }
     package_.links_torch =
         file_.id != "torch" && !entries_.empty() && entries_.front().binary->links_torch;
     const auto cuda = cuda_of_parts(parts_, !file_.id.empty());
@@ -264,8 +267,9 @@ class PackageReader {
     const Strings found = own_files({pattern});
     if (found.empty() && package_.unread.empty()) package_.missing_variant = pattern;
     for (const std::string& value : found.empty() ? variant->when.has : Strings{}) {
-      if (file_.values.contains(value))
+      if (file_.values.contains(value)) {
         package_.variant_variable += file_.values.at(value).variable;
+      }
     }
     return found.empty() ? "" : found.back();
   }
@@ -298,7 +302,7 @@ class PackageReader {
       plan = plan_for_parts(site_, parts_, imports_torch, finds_wheels);
     }
     if (!file_.id.empty() && finds_wheels) plan.fallback_folders = site_.wheel_libraries;
-    package_.ignores_wheels = file_.id.empty() ? plan.binds_all_symbols : !finds_wheels;
+    package_.ignores_wheels = file_.id.empty() ? plan.fallback_folders.empty() : !finds_wheels;
     plan.binds_all_symbols &= file_.id.empty();
     append(plan.other_folders, site_.toolkit_libraries);
     add_load_steps(plan);
@@ -318,8 +322,9 @@ class PackageReader {
     } else {
       package_.linkage = follow_libraries(site_, package_, plan);
     }
-    if (!file_.id.empty() && package_.need == PartNeed::optional)
+    if (!file_.id.empty() && package_.need == PartNeed::optional) {
       package_.need = PartNeed::required;
+    }
     if (package_.module.empty()) package_.module = module_to_import(*parts_.front(), main);
     const auto is_main = [&](const CudaEntry& each) { return each.binary->path == main; };
     const CudaEntry* entry = first_where(entries_, is_main);

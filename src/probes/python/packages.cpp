@@ -49,8 +49,9 @@ bool holds_only_nvidias_libraries(const InstalledPackage& package) {
 
 bool shows_use_of_cuda(const Site& site, const InstalledPackage& package) {
   if (is_nvidia_wheel(package) || holds_only_nvidias_libraries(package) ||
-      is_for_other_maker(package.distribution))
+      is_for_other_maker(package.distribution)) {
     return false;
+  }
   const auto is_nvidias = [](const std::string& text) {
     return !knowledge::libraries_required(text).empty();
   };
@@ -66,7 +67,7 @@ bool shows_use_of_cuda(const Site& site, const InstalledPackage& package) {
   }
   const bool has_binaries = !package.binaries.empty() || !package.damaged.empty();
   return package.uses_cuda() || std::ranges::any_of(package.binaries, &PackageBinary::names_cuda) ||
-         (has_binaries && name_says_gpu(package.distribution)) ||
+         (has_binaries && is_named_for_gpu(package.distribution)) ||
          std::ranges::any_of(package.requirements.always, is_nvidias);
 }
 
@@ -168,6 +169,17 @@ void read_exact_versions(const os::Files& files, knowledge::PackageFiles known, 
   }
 }
 
+std::shared_ptr<const Site> site_of(const Context& context, const Loader& loader,
+                                    const Interpreter& python, knowledge::PackageFiles known) {
+  if (const auto* earlier = context.earlier.find<PythonPackages>()) {
+    auto site = std::static_pointer_cast<const Site>(earlier->site);
+    if (site && site->module_folders == python.module_folders) return site;
+  }
+  Site site = read_site(context, loader, python);
+  read_exact_versions(context.files, known, site);
+  return std::make_shared<const Site>(std::move(site));
+}
+
 Strings toolkit_library_folders(const Context& context, const Observed<Toolkits>& toolkits) {
   Strings folders;
   if (toolkits) {
@@ -189,9 +201,9 @@ PythonPackages find_packages(const Context& context, const Platform& platform,
                              const Interpreter& python, const Observed<Toolkits>& toolkits,
                              knowledge::PackageFiles known) {
   const Loader loader(context, platform);
-  Site site = read_site(context, loader, python);
-  read_exact_versions(context.files, known, site);
-  PythonPackages packages{.unread = site.unread};
+  const std::shared_ptr<const Site> shared = site_of(context, loader, python, known);
+  const Site& site = *shared;
+  PythonPackages packages{.unread = site.unread, .site = shared};
   PythonEnvironment environment{context, loader,   python,
                                 site,    packages, context.files.real_path(python.prefix)};
   environment.toolkit_libraries = toolkit_library_folders(context, toolkits);

@@ -53,6 +53,19 @@ void read_pyproject(const toml::table& manifest, Project& project) {
       poetry["dependencies"]["python"].value_or(std::string()));
 }
 
+void add_workspace_members(const os::Files& files, const toml::table& manifest, Project& project) {
+  const toml::array* patterns = manifest["tool"]["uv"]["workspace"]["members"].as_array();
+  if (patterns == nullptr) return;
+  for (const toml::node& pattern : *patterns) {
+    for (const std::string& folder :
+         files.matching(project.folder, pattern.value_or(std::string()))) {
+      const toml::table member = manifest_in(files, folder, "pyproject.toml");
+      add_listed(project, member["project"]["dependencies"],
+                 "package " + member["project"]["name"].value_or(std::string()));
+    }
+  }
+}
+
 void read_pixi_manifest(TomlView manifest, Project& project) {
   for (const char* key : {"dependencies", "pypi-dependencies"}) {
     add_listed(project, manifest[key], "");
@@ -98,6 +111,7 @@ std::optional<Project> project_in(const Context& context, const std::string& fol
     if (!uses_uv || manifest.empty() || !is_environment(own)) return std::nullopt;
   }
   read_pyproject(manifest, project);
+  add_workspace_members(files, manifest, project);
   return project;
 }
 

@@ -31,6 +31,7 @@ struct InstalledPackage {
   Strings lost;     ///< Binaries that it lists, and that are gone.
   Strings damaged;  ///< Those that are cut short.
   Strings unread;
+  bool is_published_wheel = false;  ///< No wheel that is built here has the tag "manylinux".
 
   bool has_modules() const;
   bool uses_cuda() const;
@@ -39,6 +40,7 @@ struct InstalledPackage {
 };
 
 struct Site {
+  Strings module_folders;
   std::vector<InstalledPackage> packages;
   Strings unread;  ///< Module folders that could not be listed.
 
