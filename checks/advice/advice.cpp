@@ -104,6 +104,10 @@ class Adviser {
       platform.container = Container::none;
       platform.kernel = "$(uname -r)";
       platform.glibc.reset();
+      const auto is_jetsons = [](int sm) {
+        return has(std::array{32, 53, 62, 72, 87, 101, 110}, sm);
+      };
+      if (!description_.sms.empty()) platform.tegra = std::ranges::all_of(sms_, is_jetsons);
       base_python_ = python.path;
       facts_.set(DriverInstall{});
     } else if (needs_environment) {
@@ -143,9 +147,14 @@ class Adviser {
       return {"driver", true, {}, "Keep this one. No newer branch is known for this GPU."};
     }
     const Fix fix = install_driver(Parameter<DriverFacts>::from(facts_), branches_.newest);
+    if (facts_.find<Platform>()->tegra) return {"driver", true, fix.commands, fix.description};
     std::string reason = formatted("Branch {} is the newest for this GPU, and supports CUDA {}. {}",
                                    branches_.newest, newest, fix.description);
-    if (works) reason = "The present one runs all that is advised here. " + reason;
+    if (works) {
+      reason =
+          "No need to change it: the present one runs all that is advised here. If you want to: " +
+          reason;
+    }
     return {"driver", true, fix.commands, reason};
   }
 

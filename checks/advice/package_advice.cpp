@@ -83,7 +83,10 @@ class PackageAdviser {
     };
     BuildChoices some{.torch_cuda = choices_.torch_cuda};
     for (const BuildChoice& each : choices_.changes) {
-      if (&each == &own || (is_of_torch(own) && is_of_torch(each))) some.changes.push_back(each);
+      const bool is_its_doing = !each.was_wished && !own.build->clashes.empty();
+      if (&each == &own || is_its_doing || (is_of_torch(own) && is_of_torch(each))) {
+        some.changes.push_back(each);
+      }
     }
     return some;
   }
@@ -137,7 +140,13 @@ class PackageAdviser {
 
   std::string reason_for(const std::string& name, const BuildChoice& choice) const {
     const knowledge::Build& build = *choice.build;
-    std::string reason = build_in_words(build) + " is the newest build that fits.";
+    const BuildChoices alone = choose_builds(facts_.packages, target_,
+                                             {{PackageWish::Kind::newest_build, choice.replaces}});
+    const bool is_held_back = std::ranges::any_of(alone.changes, [&](const BuildChoice& each) {
+      return each.was_wished && each.build->version != build.version;
+    });
+    std::string reason = formatted("{} is the newest build that fits{}.", build_in_words(build),
+                                   is_held_back ? " beside the other packages" : "");
     const auto torch_cuda = choices_.torch_cuda;
     if (build.needs_torch() && torch_cuda) reason += " The command keeps torch in step with it.";
     if (torch_cuda && clashes_with_torch(choice)) {

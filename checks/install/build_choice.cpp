@@ -38,6 +38,10 @@ bool accepts(const Candidate& user, const Candidate& other) {
   for (const Requirement& need : user.needs) {
     if (need.name == other.name && !need.allows(other.version)) return false;
   }
+  for (const std::string& text : user.build ? user.build->clashes : Strings{}) {
+    const Requirement clash(text);
+    if (clash.name == other.name && clash.allows(other.version)) return false;
+  }
   return other.name != "torch" || suits_torch(user, other);
 }
 
@@ -101,7 +105,11 @@ class Chooser {
   }
 
   void add_torch() {
-    const auto needs_torch = [](const Slot& slot) { return slot.candidates.front().links_torch; };
+    const auto needs_torch = [&](const Slot& slot) {
+      const Candidate& best = slot.candidates.front();
+      return best.links_torch ||
+             (!best.build->clashes.empty() && installed_.named("torch") != nullptr);
+    };
     if (slot_named("torch") != nullptr || std::ranges::none_of(slots_, needs_torch)) return;
     if (const Distribution* torch = installed_.named("torch")) {
       slots_.push_back(slot_that_may_stay(*torch));
@@ -179,6 +187,7 @@ class Chooser {
 
 std::string python_range(const Build& build) {
   if (build.python.size() < 2) return formatted("{} or later", build.python.at(0));
+  if (build.python.front() == build.python.back()) return build.python.front().str();
   return formatted("{} to {}", build.python.front(), build.python.back());
 }
 
@@ -201,6 +210,7 @@ std::string change_that_helps(const Build& build, Obstacle obstacle,
 BuildChoices choose_builds(const PythonPackages& installed, const knowledge::InstallTarget& target,
                            const std::vector<PackageWish>& wishes, std::optional<int> cuda_major) {
   if (const auto cuda = installed.torch_cuda(); cuda && !cuda_major) cuda_major = cuda->major;
+  if (!cuda_major && target.driver) cuda_major = target.driver->major;
   const CandidateTerms terms{target, cuda_major};
   return Chooser(installed, terms).run(wishes);
 }
@@ -217,7 +227,10 @@ std::string why_nothing_fits(const std::string& package, const knowledge::Instal
     const std::vector<Obstacle> found = knowledge::obstacles(build, target);
     is_for_system |= !has(found, Obstacle::system);
     if (has(found, Obstacle::system) || has(found, Obstacle::gpu)) continue;
-    if (closest != nullptr && found.size() > fewest.size()) continue;
+    // Of equals the oldest asks for least, unless this Python is too new for it.
+    const bool is_outgrown =
+        closest != nullptr && closest->python.size() > 1 && target.python > closest->python.back();
+    if (closest != nullptr && found.size() + (is_outgrown ? 0 : 1) > fewest.size()) continue;
     closest = &build;
     fewest = found;
   }

@@ -166,7 +166,7 @@ std::vector<Candidate> new_candidates(const std::string& package, PackageWish::K
   preference.follows_torch = package != "torch" && installed.torch_cuda().has_value();
   if (kind != PackageWish::Kind::newest_build) preference.old_version = public_version(old.version);
   if (kind == PackageWish::Kind::one_build && build_in_use != nullptr && build_in_use->cuda) {
-    preference.cuda_major = terms.cuda_major.value_or(build_in_use->cuda->major);
+    preference.cuda_major = installed.torch_cuda().value_or(*build_in_use->cuda).major;
   }
   // Of two rows for one release, the later asks for less.
   std::ranges::reverse(candidates);

@@ -129,6 +129,9 @@ class Planner {
     if (!build.remark.empty()) say("{}", build.remark);
     if (!build.cuda) return;
     const knowledge::PackageFile& file = file_for(choice.replaces);
+    if (Version::parse(build.version) < file.numpy2_since) {
+      add_requirement(plan_.install, "numpy<2");
+    }
     remove_rivals(file, choice.replaces, build);
     tell_how_it_finds_wheels(file, build);
     if (file.libraries_from == knowledge::LibrariesFrom::dependencies) {

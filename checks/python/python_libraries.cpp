@@ -20,18 +20,29 @@ std::string wheel_version(const PythonFacts& facts, const GpuPackage& package,
   return wheel->version;
 }
 
+bool is_in_environment(const GpuPackage& package, const LinkedLibrary& library) {
+  return std::ranges::any_of(library.others, [&](const LibraryFile& file) {
+    return path::is_inside(file.path, package.distribution.folder);
+  });
+}
+
+bool has_all_it_lacks(const GpuPackage& package) {
+  return std::ranges::all_of(package.linkage.libraries, [&](const LinkedLibrary& library) {
+    return library.picked || knowledge::is_driver_library(library.name) ||
+           is_in_environment(package, library);
+  });
+}
+
 // A library that is there for another package, or that only some programs need, may never be
 // missed.
 bool may_do_without(const GpuPackage& package) {
   return std::ranges::all_of(package.linkage.libraries, [&](const LinkedLibrary& library) {
     if (library.picked || knowledge::is_driver_library(library.name)) return true;
-    const auto is_in_environment = [&](const LibraryFile& file) {
-      return path::is_inside(file.path, package.distribution.folder);
-    };
+
     return has(package.gpu_only_libraries, library.name) ||
            package.needed_for.contains(library.name) ||
            (package.framework.empty() && package.need != PartNeed::certain &&
-            std::ranges::any_of(library.others, is_in_environment));
+            is_in_environment(package, library));
   });
 }
 
@@ -90,6 +101,10 @@ std::vector<Finding> library_faults(const PythonFacts& facts, const GpuPackage& 
     if (!unmet.empty() && finding.is(Cause::library_not_found)) {
       finding.fixes = {finding.fixes.back()};
     }
+    if (finding.is(Cause::library_not_found) && finding.fixes.size() > 1 && unmet.empty() &&
+        has_all_it_lacks(package)) {
+      finding.fixes.pop_back();
+    }
     if (finding.is(Cause::library_version_conflict)) {
       finding.about(SubjectKind::package, package.distribution.name);
     }
@@ -125,6 +140,27 @@ Verdict judge_preload_call(const GpuPackage& package) {
               call->text))));
 }
 
+// They are the driver's, but come in packages of their own, and into a container only on request.
+Verdict judge_video_libraries(const PythonFacts& facts, const GpuPackage& package) {
+  const auto* missing = first_where(package.linkage.libraries, [](const LinkedLibrary& library) {
+    return !library.picked &&
+           starts_with_any(library.name, {"libnvidia-encode", "libnvidia-opticalflow"});
+  });
+  if (missing == nullptr || !facts.driver || facts.driver->devices.empty()) return {};
+  const char* how =
+      facts.in_container()
+          ? "Start the container with NVIDIA_DRIVER_CAPABILITIES=compute,utility,video."
+          : "Install the driver's video libraries, in the driver's own version.";
+  return found(
+      about_package(Cause::driver_library_missing, package,
+                    formatted("{} needs {}, one of the driver's video libraries",
+                              package_name(package), missing->name))
+          .as_warning_if(package.need == PartNeed::optional)
+          .about(SubjectKind::file, missing->name)
+          .because(formatted("{} needs it, and the loader can't find it", missing->needed_by))
+          .fix(advise(how)));
+}
+
 // Only a run could tell whether it needs them.
 Verdict judge_names_it_holds(const GpuPackage& package) {
   if (package.may_open.empty() || package.need == PartNeed::optional) return {};
@@ -158,6 +194,7 @@ Verdict judge_package_libraries(const PythonFacts& facts, const GpuPackage& pack
     const Verdict support = judge_package_support(facts, package);
     if (support.status() == CheckStatus::fail) return support;
   }
+  if (verdict.findings.empty()) verdict.add(judge_video_libraries(facts, package));
   if (!package.linkage.undefined_symbols.empty()) verdict.with(undefined_symbols(package));
   if (verdict.findings.empty()) {
     verdict.add(judge_requirements(facts, package)).add(judge_preload_call(package));

@@ -7,7 +7,7 @@ namespace doctor::checks {
 namespace {
 
 bool holds_cuda_libraries(const std::string& name) {
-  return knowledge::library_in_wheel(name) != nullptr || name == "cuda-toolkit" ||
+  return knowledge::library_in_wheel(name) != nullptr || name.starts_with("cuda-") ||
          cuda_major_in_name(name).has_value();
 }
 

@@ -24,6 +24,7 @@ struct Build {
   std::optional<int> ptx;
   int oldest_sm = 0;
   Strings needs;
+  Strings clashes;
   Strings pypi;
   Strings torch_index;
   bool untagged = false;
@@ -36,8 +37,8 @@ struct Build {
   bool has_code_for(int gpu_sm, std::optional<Version> driver = {}) const;
 };
 BOOST_DESCRIBE_STRUCT(Build, (),
-                      (name, version, extras, also, cuda, python, sm, ptx, oldest_sm, needs, pypi,
-                       torch_index, untagged, glibc, torch_cuda, remark))
+                      (name, version, extras, also, cuda, python, sm, ptx, oldest_sm, needs,
+                       clashes, pypi, torch_index, untagged, glibc, torch_cuda, remark))
 
 /// What a build must fit. Each is left out where it is not known.
 struct InstallTarget {

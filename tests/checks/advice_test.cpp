@@ -145,6 +145,15 @@ TEST_CASE("the common advice does not undo itself") {
   CHECK_CONTAINS(text_of_advice(report, 6), "-m venv tensorflow-env && tensorflow-env/bin/python");
 }
 
+TEST_CASE("builds whose pins clash are not advised together") {
+  const checks::MachineDescription machine{Version{13, 2}, {90}, Version{3, 12}};
+  CHECK_CONTAINS(text_of_advice(advice_for({"cupy"}, machine)), "[ctk]");
+  CHECK_LACKS(text_of_advice(advice_for({"cupy", "torch"}, machine)), "[ctk]");
+  const std::string torch = text_of_advice(advice_for({"torch", "rapids"}, machine));
+  CHECK_CONTAINS(torch, "beside the other packages");
+  CHECK_LACKS(torch, "2.16.0");
+}
+
 TEST_CASE("where nothing fits, the advice says what would have to change") {
   const Report old_driver = advice_for({"torch"}, {Version{12, 4}, {120}, Version{3, 12}});
   CHECK(old_driver.status == ReportStatus::broken);

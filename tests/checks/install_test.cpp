@@ -131,6 +131,16 @@ TEST_CASE("beside torch, a package that lacks its libraries moves to torch's CUD
   CHECK_CONTAINS(only_command(world), "install 'cupy-cuda13x[ctk]==14.2.0' torch==2.11.0 &&");
 }
 
+TEST_CASE("an unknown extension of torch is built again only where it was built before") {
+  World world = with_torch_28();
+  world.edit<PythonPackages>().gpu_packages.at(0).broken_extensions = {
+      {"/mesh/_C.so", false, {"_ZN3c10a"}, "mesh"}};
+  install_package(world, "", "mesh", "1.0", Version{12, 0}).links_torch = true;
+  CHECK_CONTAINS(only_command(world), "--no-binary mesh --no-build-isolation mesh==1.0");
+  world.edit<PythonPackages>().gpu_packages.at(1).is_published_wheel = true;
+  CHECK(only_command(world).empty());
+}
+
 TEST_CASE("an unknown package gets the extra that brings its libraries") {
   World world;
   GpuPackage& package = install_package(world, "", "mesh", "1.0", Version{12, 0});

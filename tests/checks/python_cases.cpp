@@ -244,6 +244,13 @@ std::vector<Case> python_cases() {
          install_package(w, "onnxruntime", "onnxruntime", "1.23.2", {});
          add_distribution(w, "faster-whisper", "1.2.1", {"onnxruntime>=1.14"});
        }},
+      {"a package that needs the driver's video library",
+       "driver-library-missing",
+       [](World& w) {
+         install_package(w, "", "codec", "1.0", Version{13, 0}).linkage.libraries = {
+             {"libnvidia-encode.so.1", "codec.so"}};
+       },
+       {"video libraries"}},
       {"no Mako",
        "python-module-missing",
        [](World& w) { install_pycuda(w).missing_modules = {"mako"}; },

@@ -80,6 +80,9 @@ class DistributionReader {
       package_.unread.push_back(file);
     } else if (info && info->size < recorded_size) {
       package_.damaged.push_back(file);
+      // The names of a file's libraries lie near its start.
+      package_.damaged_uses_cuda |=
+          contains_any(files_.text(file), {"libcudart", "libcublas", "libcuda.so"});
     }
   }
 

@@ -36,12 +36,14 @@ std::uint64_t weight_of(const PackageBinary& binary, const BinariesByName& own) 
   return weight;
 }
 
-// The words of the import lines that are not indented, and so not inside a `try` or an `if`.
+// The words of the lines that import or load, and are not indented, and so not inside a `try` or an
+// `if`.
 std::set<std::string> imported_at_once(const os::Files& files, const std::string& folder) {
   std::set<std::string> words;
   const std::string code = files.text(path::join(folder, "__init__.py"));
   for (const std::string_view line : lines_of(code)) {
-    if (!starts_with_any(line, {"import ", "from "})) continue;
+    const bool loads = contains_any(line, {"CDLL(", "LoadLibrary("}) && !is_space(line.front());
+    if (!loads && !starts_with_any(line, {"import ", "from "})) continue;
     std::string text(before(line, "#"));
     std::ranges::replace_if(text, std::not_fn(is_word_char), ' ');
     for (const std::string& word : words_of(text)) words.insert(word);
@@ -133,7 +135,7 @@ std::vector<CudaEntry> cuda_entries(const os::Files& files, const PackageParts& 
     const auto words = imports.find(path::parent(binary->path));
     CudaEntry entry{.binary = binary,
                     .weight = weight_of(*binary, own),
-                    .is_imported = binary->is_module && words != imports.end() &&
+                    .is_imported = words != imports.end() &&
                                    words->second.contains(std::string(before(name, "."))),
                     .family = family_of_binary(binary->path)};
     entry.is_imported &= shows_cuda || is_for_gpu;

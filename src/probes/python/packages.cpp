@@ -66,7 +66,8 @@ bool shows_use_of_cuda(const Site& site, const InstalledPackage& package) {
     return true;
   }
   const bool has_binaries = !package.binaries.empty() || !package.damaged.empty();
-  return package.uses_cuda() || std::ranges::any_of(package.binaries, &PackageBinary::names_cuda) ||
+  return package.uses_cuda() || package.damaged_uses_cuda ||
+         std::ranges::any_of(package.binaries, &PackageBinary::names_cuda) ||
          (has_binaries && is_named_for_gpu(package.distribution)) ||
          std::ranges::any_of(package.requirements.always, is_nvidias);
 }

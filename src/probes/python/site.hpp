@@ -31,6 +31,7 @@ struct InstalledPackage {
   Strings lost;     ///< Binaries that it lists, and that are gone.
   Strings damaged;  ///< Those that are cut short.
   Strings unread;
+  bool damaged_uses_cuda = false;
   bool is_published_wheel = false;  ///< No wheel that is built here has the tag "manylinux".
 
   bool has_modules() const;
