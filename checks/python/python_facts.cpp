@@ -33,6 +33,20 @@ Verdict unread_files(const GpuPackage& package, const Strings& files) {
   return verdict;
 }
 
+void say_which_python(std::vector<Finding>& findings, const Facts& facts) {
+  const auto* python = facts.find<Interpreter>();
+  Finding* first = first_where(findings, [](const Finding& each) {
+    return !each.checks.empty() && each.checks.front().starts_with("python.");
+  });
+  if (python == nullptr || first == nullptr) return;
+  if (python->chosen_by == ChosenBy::notebook) {
+    first->because("the Python that was judged is this notebook's kernel: " + python->path);
+  } else if (python->chosen_by == ChosenBy::project) {
+    first->because("the Python that was judged is this project's, though not activated: " +
+                   python->path);
+  }
+}
+
 Verdict judge_each_package(const PythonFacts& facts, PackageRule rule,
                            const std::string& sentence) {
   const std::vector<GpuPackage>& packages = facts.packages.gpu_packages;

@@ -27,6 +27,9 @@ Verdict not_judged(const GpuPackage& package, std::string_view why);
 /// A doubt for each of these files of the package, which could not be read.
 Verdict unread_files(const GpuPackage& package, const Strings& files);
 
+/// Where the Python is not the one on PATH, tells that in the first fault of its packages.
+void say_which_python(std::vector<Finding>& findings, const Facts& facts);
+
 using PackageRule = Verdict (*)(const PythonFacts&, const GpuPackage&);
 /// Adds up a verdict for each package. `sentence` stands for those that pass.
 Verdict judge_each_package(const PythonFacts& facts, PackageRule rule, const std::string& sentence);

@@ -79,6 +79,7 @@ Report assess(const Facts& facts, const Sources& sources) {
   Report report{.kind = ReportKind::check, .host = facts.get<Platform>().value_or({}).host};
   report.findings = weigh_findings(proof.causes, needs);
   checks::unite_package_fixes(report.findings, facts);
+  checks::say_which_python(report.findings, facts);
   report.proven_change = proof.proven;
   bool undecided = false;
   for (const CheckResult& result : diagnosis.checks) {

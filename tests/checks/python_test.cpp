@@ -34,6 +34,14 @@ TEST_CASE("two packages that lack the same library each get a finding, and one f
   CHECK(report.findings[0].fixes.at(0).commands == report.findings[1].fixes.at(0).commands);
 }
 
+TEST_CASE("a fault says so where its Python is not the one on PATH") {
+  World world;
+  install_cpu_torch(world);
+  CHECK_LACKS(all_text(judged(world).findings.at(0)), "was judged");
+  world.edit<Interpreter>().chosen_by = ChosenBy::project;
+  CHECK_CONTAINS(all_text(judged(world).findings.at(0)), "this project's, though not activated");
+}
+
 TEST_CASE("a package is judged on each GPU") {
   World world;
   world.no_toolkit();
