@@ -43,6 +43,10 @@ if(DOCTOR_SANITIZE)
     PROPERTIES COMPILE_OPTIONS -O1)
 endif()
 
+# g++ 14 sees an overflow that can't happen in {fmt}'s own code.
+set_source_files_properties(src/util/format.cpp PROPERTIES
+  COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds;-Wno-stringop-overflow>")
+
 doctor_embed_data(${PROJECT_SOURCE_DIR}/checks/data)
 doctor_embed(src/probes/python/describe_interpreter.py src/probes/python/import_package.py)
 file(GLOB kernels CONFIGURE_DEPENDS src/gpu/kernels/*.ptx)

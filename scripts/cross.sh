@@ -40,13 +40,13 @@ configure_cross() {
     -DDOCTOR_WERROR=ON "${@:6}"
 }
 
-# configure_portable FOLDER CPU
+# configure_portable FOLDER CPU [OPTION...]
 configure_portable() {
   local conda_cpu=${2/x86_64/64} gcc=14.3.0
   [[ $2 == x86_64 ]] || gcc=15.2.0
   lab_part "portable-$2" from_conda "gxx_linux-$conda_cpu=$gcc" "sysroot_linux-$conda_cpu=2.17"
   configure_cross "$1" Linux "$2" "$DOCTOR_LAB/portable-$2/bin/$2-conda-linux-gnu-" '' \
-    -DDOCTOR_PORTABLE=ON -DBUILD_TESTING=OFF
+    -DDOCTOR_PORTABLE=ON -DBUILD_TESTING=OFF "${@:3}"
 }
 
 # configure_windows FOLDER

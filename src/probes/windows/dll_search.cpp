@@ -137,7 +137,8 @@ Strings folders_added_by(const Context& context, const std::string& site_package
   // Wheels keep the DLLs that they bring in NAME.libs. conda's Python adds its own folder.
   Strings folders = files.matching(site_packages, package + "*.libs");
   append(folders, files.matching(path::parent(path::parent(site_packages)), "Library/bin"));
-  if (knowledge::package_file(package).libraries_from == knowledge::LibrariesFrom::system) {
+  const knowledge::PackageFile& file = knowledge::package_file(package);
+  if (file.libraries_from == knowledge::LibrariesFrom::system && !file.preload_call) {
     const std::string nvcc = files.find_program("nvcc", context.environment.entries("PATH"));
     std::string bin;
     if (!nvcc.empty()) bin = path::parent(nvcc);
