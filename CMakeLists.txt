@@ -47,20 +47,21 @@ endif()
 set_source_files_properties(src/util/format.cpp PROPERTIES
   COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds;-Wno-stringop-overflow>")
 
-doctor_embed_data(${PROJECT_SOURCE_DIR}/checks/data)
+doctor_embed_data(doctor_data ${PROJECT_SOURCE_DIR}/checks/data WITHOUT_EXAMPLES)
+doctor_list_causes(${PROJECT_SOURCE_DIR}/checks/data/causes)
 doctor_embed(src/probes/python/describe_interpreter.py src/probes/python/import_package.py)
 file(GLOB kernels CONFIGURE_DEPENDS src/gpu/kernels/*.ptx)
 doctor_embed(${kernels})
 
 # Each of these holds one large library, and is better compiled alone.
 set_source_files_properties(
-  src/os/posix/spawn.cpp src/commands/options.cpp src/util/toml.cpp src/knowledge/data_files.cpp
+  src/os/posix/spawn.cpp src/commands/options.cpp src/util/toml.cpp
   src/knowledge/causes/regex.cpp src/util/format.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 get_property(layers GLOBAL PROPERTY doctor_layers)
 add_executable(cuda-doctor src/main.cpp)
-target_link_libraries(cuda-doctor PRIVATE doctor_commands ${layers} doctor_settings)
+target_link_libraries(cuda-doctor PRIVATE doctor_commands doctor_data ${layers} doctor_settings)
 target_link_options(cuda-doctor PRIVATE $<$<BOOL:${MINGW}>:-municode>)
 if(DOCTOR_PORTABLE)
   add_custom_command(TARGET cuda-doctor POST_BUILD
@@ -72,5 +73,6 @@ include(cmake/Install.cmake)
 
 if(BUILD_TESTING)
   enable_testing()
+  doctor_embed_data(doctor_data_with_examples ${PROJECT_SOURCE_DIR}/checks/data)
   add_subdirectory(tests)
 endif()

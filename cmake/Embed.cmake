@@ -1,8 +1,13 @@
 # Compiles text files into the program.
 target_include_directories(doctor_settings INTERFACE ${PROJECT_BINARY_DIR}/embedded)
 
+# With WITHOUT_EXAMPLES, the sample lines that only the tests read are left out.
 function(doctor_string_literal result source)
   file(READ ${source} text)
+  if(ARGN STREQUAL WITHOUT_EXAMPLES)
+    string(REGEX REPLACE "\nmust(_not)?_match = \\[\n(  [^\n]*\n)*]" "" text "${text}")
+    string(REGEX REPLACE "\nmust(_not)?_match = \\[[^\n]*['\"]]" "" text "${text}")
+  endif()
   # MSVC takes at most 16 kB in one literal, so each line gets its own.
   string(REPLACE "\n" "\n)embedded\" R\"embedded(" text "${text}")
   set(${result} "R\"embedded(${text})embedded\"" PARENT_SCOPE)
@@ -39,16 +44,18 @@ function(doctor_list_causes folder)
   file(CONFIGURE OUTPUT embedded/cause_ids.inc @ONLY CONTENT "@ids@")
 endfunction()
 
-# Lists each FOLDER/NAME.toml, with its text, for src/knowledge/data_files.cpp.
-function(doctor_embed_data root)
+# Makes a library of src/knowledge/data_files.cpp, with each FOLDER/NAME.toml and its text.
+function(doctor_embed_data library root)
   file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${root} ${root}/*/*.toml)
   set(rows "")
   foreach(source ${sources})
     get_filename_component(folder ${source} DIRECTORY)
     get_filename_component(name ${source} NAME_WLE)
-    doctor_string_literal(literal ${root}/${source})
+    doctor_string_literal(literal ${root}/${source} ${ARGN})
     string(APPEND rows "{\"${folder}\", \"${name}\", ${literal}sv},\n")
   endforeach()
-  file(CONFIGURE OUTPUT embedded/data_files.inc @ONLY CONTENT "@rows@")
-  doctor_list_causes(${root}/causes)
+  file(CONFIGURE OUTPUT embedded/${library}/data_files.inc @ONLY CONTENT "@rows@")
+  add_library(${library} OBJECT src/knowledge/data_files.cpp)
+  target_include_directories(${library} BEFORE PRIVATE ${PROJECT_BINARY_DIR}/embedded/${library})
+  target_link_libraries(${library} PRIVATE doctor_settings)
 endfunction()

@@ -51,6 +51,8 @@ endif()
 function(doctor_objects name)
   list(TRANSFORM ARGN APPEND /*.cpp OUTPUT_VARIABLE patterns)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+  # doctor_embed_data compiles this one.
+  list(FILTER sources EXCLUDE REGEX /src/knowledge/data_files.cpp$)
   if(WIN32)
     list(FILTER sources EXCLUDE REGEX /src/os/posix/)
   else()

@@ -38,7 +38,8 @@ target_compile_definitions(doctor_tests_live PRIVATE
 
 add_executable(doctor-tests)
 target_link_libraries(doctor-tests PRIVATE
-  doctor_tests_pure doctor_tests_live doctor_tests_runner ${layers} doctor_settings)
+  doctor_tests_pure doctor_tests_live doctor_tests_runner doctor_data_with_examples ${layers}
+  doctor_settings)
 get_property(fakes GLOBAL PROPERTY doctor_fakes)
 add_dependencies(doctor-tests cuda-doctor ${fakes})
 
@@ -58,6 +59,6 @@ if(NOT WIN32)
   doctor_objects(doctor_manual ${PROJECT_SOURCE_DIR}/tools)
   add_executable(write-manual)
   target_link_libraries(write-manual PRIVATE
-    doctor_manual doctor_commands ${layers} doctor_settings)
+    doctor_manual doctor_commands doctor_data ${layers} doctor_settings)
   add_test(NAME manual COMMAND write-manual --check ${PROJECT_SOURCE_DIR})
 endif()
