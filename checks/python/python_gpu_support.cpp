@@ -2,6 +2,7 @@
 
 #include "checks/binary/coverage.hpp"
 #include "checks/driver/failures.hpp"
+#include "checks/fixes/fixes.hpp"
 #include "checks/install/install_fixes.hpp"
 #include "checks/python/gpu_support.hpp"
 #include "knowledge/builds.hpp"

@@ -1,5 +1,6 @@
 #include "probes/python/package_links.hpp"
 
+#include "formats/bytes.hpp"
 #include "knowledge/frameworks.hpp"
 #include "os/system.hpp"
 #include "probes/python/opened_names.hpp"
