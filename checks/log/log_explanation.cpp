@@ -14,6 +14,12 @@ logs::Explanation explanation_of_logs(logs::Reading reading, const LogReader& re
   };
   logs::Explanation explanation = logs::rank(reading.groups, tailor);
   explanation.log = logs::summary_of(reading, reading.files.at(explanation.file).facts);
+  const std::string system = value_in(explanation.log->machine, "os");
+  explanation.log->shell = system == "windows" ? Shell::powershell : Shell::bash;
+  if (system.empty() || (system == "windows") == reader.on_windows) {
+    explanation.log->shell = reader.shell;
+  }
+  explanation.names = std::move(reading.names);
   return explanation;
 }
 

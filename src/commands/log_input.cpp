@@ -161,7 +161,7 @@ class LogGatherer {
   }
 
   const os::Files& files_ = os::real_files();
-  logs::LogReader reader_;
+  logs::LogReader reader_{/*reads_names=*/true};
   std::set<std::pair<std::uint64_t, std::uint64_t>> seen_;
   std::size_t logs_read_ = 0;
   Strings problems_;

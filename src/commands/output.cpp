@@ -2,7 +2,9 @@
 
 #include <array>
 
+#include "engine/needed_record.hpp"
 #include "knowledge/causes.hpp"
+#include "knowledge/credentials.hpp"
 #include "model/facts/machine.hpp"
 #include "os/environment.hpp"
 #include "os/files.hpp"
@@ -28,8 +30,9 @@ Report with_identity(Report report) {
   if (facts.find<Session>() == nullptr) {
     const probes::Context context{os::real_files(), os::Environment::of_this_process(),
                                   Deadline(Milliseconds(0))};
-    const Session session = probes::session(context).value_or({});
-    facts.set(Session{.user = session.user, .home = session.home, .shell = session.shell});
+    Session session = probes::session(context).value_or({});
+    session.variables.clear();
+    facts.set(session);
   }
   if (report.host.empty()) report.host = os::system_info().host_name;
   return report;
@@ -40,6 +43,23 @@ bool wants_redaction(const Report& report, const Options& options) {
                                   ReportKind::run, ReportKind::advise};
   if (options.no_redact || format_of(options) == output::Format::text) return false;
   return options.redact || has(by_default, report.kind);
+}
+
+Report part_to_share(Report report, const Options& options) {
+  append(report.private_text.secrets,
+         knowledge::credentials_given(os::Environment::of_this_process().variables));
+  if (wants_redaction(report, options)) {
+    report = with_identity(std::move(report));
+    report.private_text = output::private_text_in(report);
+  }
+  // Only these formats hold the facts.
+  const output::Format format = format_of(options);
+  if (format != output::Format::json && format != output::Format::markdown) return report;
+  // The report is due within a second after the deadline.
+  const Milliseconds left = options.timeout() - Milliseconds(ms_since(started));
+  report.record =
+      engine::needed_part_of(report.record, Deadline(std::max(left, Milliseconds(400))));
+  return report;
 }
 
 bool wants_color(const Options& options) {
@@ -81,16 +101,16 @@ void stamp(Report& report) {
 }
 
 void deliver(const Report& whole, const Options& options, bool live) {
-  const Report report = output::without_secrets(whole);
-  Report shown = report;
-  if (live && wants_redaction(report, options)) shown = output::redacted(with_identity(report));
+  const Report report = live ? part_to_share(whole, options) : whole;
+  const Report safe = output::without_secrets(report);
+  const Report shown = live && wants_redaction(report, options) ? output::redacted(report) : safe;
   output::TextStyle style = terminal_style(options, live);
   if (writes_to_file(options)) {
     style.color = false;
     style.quiet = false;
     style.verbose |= options.wraps_command;
   }
-  deliver_rendered(output::render(shown, format_of(options), style), report, options, live);
+  deliver_rendered(output::render(shown, format_of(options), style), safe, options, live);
 }
 
 Report deliver_new(Report report, const Options& options) {

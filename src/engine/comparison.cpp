@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "engine/needed_record.hpp"
 #include "model/facts/all.hpp"
 #include "model/unknown_values.hpp"
 #include "util/format.hpp"
@@ -199,6 +200,10 @@ std::vector<Suspect> suspects_of(const Report& a, const Report& b,
     if (other == of_b.end() || other->value == trait.value) continue;
     const Suspicion suspicion = suspicion_of(trait, *other, changed);
     if (is_noise(trait.name) && suspicion != Suspicion::blamed) continue;
+    // What a report has left out may be the same.
+    const bool is_partly_known = contains(trait.value + other->value, not_needed_mark);
+    const bool both_have_it = !trait.value.empty() && !other->value.empty();
+    if (is_partly_known && both_have_it && suspicion == Suspicion::none) continue;
     suspects.push_back({suspicion, {trait.name, trait.value, other->value}});
     if (trait.name.ends_with("PATH")) narrow_to_entries(suspects.back().difference);
   }

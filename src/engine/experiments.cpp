@@ -1,6 +1,7 @@
 #include "engine/experiments.hpp"
 
 #include "checks/check.hpp"
+#include "knowledge/credentials.hpp"
 #include "knowledge/error_codes.hpp"
 #include "model/facts/all.hpp"
 #include "os/foreground.hpp"
@@ -8,7 +9,6 @@
 #include "probes/caches.hpp"
 #include "probes/command/family.hpp"
 #include "probes/python/exercises.hpp"
-#include "util/credentials.hpp"
 #include "util/lists.hpp"
 
 namespace doctor::engine {
@@ -163,7 +163,9 @@ Experiment retry_of(const Strings& arguments, const Facts& facts, const Deadline
     if (done.exit.timed_out) return std::nullopt;
     if (!done.exit.succeeded()) {
       return failure(done.exit.str(),
-                     without_secret_values(done.output + done.errors, environment.variables));
+                     knowledge::without_credentials(
+                         done.output + done.errors,
+                         knowledge::credentials_given(environment.variables, words)));
     }
     // Many programs fall back on the CPU once a library is gone, and that is no fix.
     if (used_gpu && !uses_gpu) return failure(done.exit.str(), "it no longer uses the GPU");

@@ -1,5 +1,6 @@
 #include "engine/search.hpp"
 
+#include "knowledge/credentials.hpp"
 #include "knowledge/frameworks.hpp"
 #include "model/facts/all.hpp"
 #include "os/files.hpp"
@@ -7,7 +8,6 @@
 #include "probes/caches.hpp"
 #include "probes/machine/accounts.hpp"
 #include "probes/parallel.hpp"
-#include "util/credentials.hpp"
 #include "util/error_line.hpp"
 #include "util/lists.hpp"
 #include "util/path.hpp"
@@ -39,7 +39,8 @@ SuspectTerms terms_for(const Experiment& experiment, const Facts& facts,
 
 Setting for_the_record(Setting setting) {
   // Only beside its name can a secret be told from any other value.
-  setting.value = after(without_credentials(setting.variable + "=" + setting.value), "=");
+  setting.value =
+      after(knowledge::without_credentials(setting.variable + "=" + setting.value), "=");
   if (setting.variable != "LD_LIBRARY_PATH" || setting.kind == SettingKind::known) return setting;
   for (const os::FolderEntry& entry : os::real_files().list(setting.value).value_or({})) {
     if (knowledge::is_cuda_library(entry.name) && setting.libraries.size() < 100) {

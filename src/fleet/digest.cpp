@@ -11,8 +11,8 @@
 
 #include "fleet/gpu_readings.hpp"
 #include "fleet/load_faults.hpp"
+#include "knowledge/credentials.hpp"
 #include "output/cut.hpp"
-#include "util/credentials.hpp"
 #include "util/error.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
@@ -297,7 +297,7 @@ void ReportReader::note_of_finding(std::string_view key, std::string_view value)
   NodeFault& fault = node_.faults.back();
   if (key == "cause") fault.cause = bounded(value);
   if (key == "severity") fault.severity = note_if_unknown<Severity>(value);
-  if (key == "summary") fault.summary.insert(0, bounded(without_credentials(value)));
+  if (key == "summary") fault.summary.insert(0, bounded(knowledge::without_credentials(value)));
   if (key == "action") fault.action = enum_from_report<Action>(bounded(value));
 }
 
@@ -307,7 +307,7 @@ void ReportReader::note_evidence(std::string_view line) {
   constexpr std::size_t longest_summary = 1000;
   std::string& summary = node_.faults.back().summary;
   if (!line.starts_with("also: ") || summary.size() > longest_summary) return;
-  summary += "; " + bounded(without_credentials(line));
+  summary += "; " + bounded(knowledge::without_credentials(line));
 }
 
 void ReportReader::note_of_check(std::string_view key, std::string_view value) {
@@ -382,8 +382,8 @@ std::string ReportReader::why_undecided() const {
   const auto count = std::ranges::count(checks_, true, &CheckSeen::is_undecided);
   if (count == 0) return "its report is incomplete, and no check says why";
   const CheckSeen& first = checks_.front();
-  std::string why =
-      formatted("{}: {}", bounded(first.id), bounded(without_credentials(first.summary)));
+  std::string why = formatted("{}: {}", bounded(first.id),
+                              bounded(knowledge::without_credentials(first.summary)));
   if (count > 1) why += formatted(" (and {} more)", count - 1);
   return why;
 }

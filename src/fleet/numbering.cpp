@@ -1,6 +1,7 @@
 #include "fleet/numbering.hpp"
 
 #include "fleet/network/record_file.hpp"
+#include "knowledge/private_names.hpp"
 #include "output/name_hider.hpp"
 #include "util/format.hpp"
 
@@ -34,13 +35,14 @@ void number_serial(NodeDigest& node, Serial& serial, Numbers& serials) {
 void hide_names_in(NodeDigest& node, Numbers& serials) {
   for (GpuDigest& gpu : node.gpus) number_serial(node, gpu.serial, serials);
   if (node.faults.empty() && node.doubt.empty()) return;
-  output::NameHider hider(Report{.host = node.host});
+  PrivateText names;
+  for (const NodeFault& fault : node.faults) knowledge::learn_names(fault.summary, names);
+  knowledge::learn_names(node.doubt, names);
+  output::NameHider hider({.hosts = {node.host}}, names);
   for (NodeFault& fault : node.faults) {
     for (FleetPart& gpu : fault.absent_gpus) number_serial(node, gpu.serial, serials);
-    hider.learn_from(fault.summary);
     fault.summary = hider.hide(fault.summary, output::Field::prose);
   }
-  hider.learn_from(node.doubt);
   node.doubt = hider.hide(node.doubt, output::Field::prose);
 }
 

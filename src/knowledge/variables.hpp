@@ -12,7 +12,8 @@
 /// The tables variables, variable-causes and setting-files, which explain these members.
 namespace doctor::knowledge {
 
-BOOST_DEFINE_ENUM_CLASS(VariableRole, fixed, scheduler, gpu_choice, suspect, path, options)
+BOOST_DEFINE_ENUM_CLASS(VariableRole, fixed, scheduler, gpu_choice, suspect, path, options,
+                        compared)
 
 bool has_role(std::string_view variable, VariableRole role);
 

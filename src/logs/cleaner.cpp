@@ -12,30 +12,10 @@ constexpr char escape_key = '\x1b';
 constexpr std::size_t longest_held_line = std::size_t{64} * 1024;
 constexpr std::size_t longest_escape = 256;
 
-/// The length of the terminal sequence that starts the text.
-std::size_t sequence_length(std::string_view text) {
-  const std::size_t limit = std::min(text.size(), longest_escape);
-  if (limit < 2) return limit;
-  std::size_t end = 2;
-  if (text[1] == '[') {
-    while (end < limit && text[end] >= ' ' && text[end] < '@') ++end;
-    if (end < limit && text[end] >= '@') ++end;
-    return end;
-  }
-  if (text[1] == ']') {
-    while (end < limit && text[end] != '\a' && text[end] != escape_key && text[end] != '\n') ++end;
-    if (end < limit && text[end] == '\a') ++end;
-    return end;
-  }
-  if (text[1] == '(') return std::min<std::size_t>(3, limit);
-  if (text[1] == '\\') return 2;
-  return 1;
-}
-
 void append_without_colour(std::string_view text, std::string& out) {
   for (auto at = text.find(escape_key); at != std::string_view::npos; at = text.find(escape_key)) {
     out += text.substr(0, at);
-    text.remove_prefix(at + sequence_length(text.substr(at)));
+    text.remove_prefix(at + terminal_sequence_length(text.substr(at)));
   }
   out += text;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "knowledge/credentials.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/unicode.hpp"
@@ -21,8 +22,15 @@ std::optional<LogTime> time_of(const Passage& passage) {
   return time_at(passage.line.text, passage.surroundings.substr(0, passage.place.begin));
 }
 
-/// Cuts only between words: half a path or half a secret would slip past redaction.
+/// Cuts only between words: half a path would slip past redaction.
 std::string excerpt(std::string_view line, std::size_t place) {
+  // So would a secret whose name is cut off.
+  std::string hidden;
+  if (line.size() > longest_quote) {
+    hidden = knowledge::without_credentials(line);
+    place = std::min(knowledge::without_credentials(line.substr(0, place)).size(), hidden.size());
+    line = hidden;
+  }
   std::size_t begin = 0;
   if (line.size() > longest_quote && place > longest_quote / 2) {
     begin = std::min(place - longest_quote / 2, line.size() - longest_quote);

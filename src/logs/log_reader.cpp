@@ -12,6 +12,7 @@ void LogReader::begin_file(const std::string& name) {
   files_.push_back({name});
   facts_ = {};
   links_ = {};
+  names_.begin_file();
   saw_text_ = false;
   begin_part("");
 }
@@ -32,6 +33,7 @@ void LogReader::feed(std::string_view text) {
           links_.read_line(line, phrase_end, [this] { return scanner_->line_number_of_hit(); });
         });
   }
+  if (reads_names_) names_.feed(text);
   // The scanner's memory grows with the size of a piece.
   constexpr std::size_t largest_piece = std::size_t{128} << 10;
   for (std::size_t at = 0; at < text.size(); at += largest_piece) {
@@ -42,7 +44,10 @@ void LogReader::feed(std::string_view text) {
 bool LogReader::take(const Passage& passage) {
   const std::size_t known_groups = groups_.size();
   const bool starts_dump = read_passage(passage, groups_);
-  if (groups_.size() > known_groups) facts_.read_surroundings(passage.surroundings);
+  if (groups_.size() > known_groups) {
+    facts_.read_surroundings(passage.surroundings);
+    if (reads_names_) names_.read_surroundings(passage.surroundings);
+  }
   return starts_dump;
 }
 
@@ -79,7 +84,7 @@ Reading LogReader::finish() {
   for (const std::string& regex : knowledge::causes::Regex::given_up()) {
     add_remark("A rule's regular expression was too slow for this log, and was given up: " + regex);
   }
-  Reading reading{std::move(files_), groups_.finish()};
+  Reading reading{std::move(files_), groups_.finish(), names_.names()};
   read_again_with_facts(reading);
   return reading;
 }

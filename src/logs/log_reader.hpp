@@ -7,6 +7,7 @@
 
 #include "logs/facts/fact_reader.hpp"
 #include "logs/groups.hpp"
+#include "logs/name_reader.hpp"
 #include "util/encoding.hpp"
 
 namespace doctor::logs {
@@ -20,11 +21,15 @@ struct LogFile {
 struct Reading {
   std::vector<LogFile> files;
   std::vector<MatchGroup> groups;
+  PrivateText names;  ///< For redaction.
 };
 
 /// Runs every signature over logs of any size, in limited memory.
 class LogReader {
  public:
+  /// Names take time to find, and are needed only where the report can't see the whole log.
+  explicit LogReader(bool reads_names = false) : reads_names_(reads_names) {}
+
   /// The text that follows is of another file.
   void begin_file(const std::string& name);
   /// It is of another part of this file, as in "cell 3". Its lines count from 1 again.
@@ -44,7 +49,9 @@ class LogReader {
   MatchGroups groups_;
   FactReader facts_;
   LinkLossReader links_;
+  NameReader names_;
   std::optional<Scanner> scanner_;
+  bool reads_names_;
   bool saw_text_ = false;
   bool skipped_dumps_ = false;
   std::uint64_t skipped_repeats_ = 0;

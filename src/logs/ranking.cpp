@@ -237,7 +237,8 @@ Explanation rank(std::vector<MatchGroup> groups, const Tailor& tailor) {
 }
 
 Report report_of(const Explanation& explanation) {
-  Report report{.kind = ReportKind::explain, .log = explanation.log};
+  Report report{
+      .kind = ReportKind::explain, .log = explanation.log, .private_text = explanation.names};
   std::vector<Finding> others;
   for (const Candidates& candidates : explanation.failures) {
     for (Finding finding : candidates) {

@@ -20,6 +20,7 @@ struct Explanation {
   bool harmless = false;     ///< It shows only the program's own fault, or that the GPU works.
   bool machine_examined = false;
   std::optional<LogSummary> log;
+  PrivateText names;
   std::size_t file = 0;  ///< The log that shows the root.
 };
 

@@ -61,6 +61,8 @@ struct Fix {
   bool verified = false;
   std::string proof;                   ///< What the trial showed.
   std::optional<std::string> lasting;  ///< How to make a change of environment last.
+  /// Set where redaction has changed `environment`, so that it must not be applied.
+  std::optional<bool> redacted;
 
   bool lifts_address_limit = false;
   /// It leaves the fault in place, as another compiler does. To remove the fault is better.
@@ -75,7 +77,8 @@ struct Fix {
   EnvironmentChange change() const { return {environment, lifts_address_limit}; }
 };
 BOOST_DESCRIBE_STRUCT(Fix, (),
-                      (description, commands, environment, needs_root, verified, proof, lasting))
+                      (description, commands, environment, needs_root, verified, proof, lasting,
+                       redacted))
 
 struct Finding {
   Keyword

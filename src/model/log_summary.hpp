@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "util/reflect.hpp"
+#include "util/shell.hpp"
 #include "util/text.hpp"
 #include "util/text_kinds.hpp"
 
@@ -28,6 +29,8 @@ struct LogSummary {
   std::map<std::string, std::string> machine;  ///< What the logs tell of it.
   std::vector<FailedProcesses> failures;       ///< Where several failed. The first is on top.
   bool failures_in_order = false;              ///< Else the logs do not tell which came first.
+
+  Shell shell = Shell::bash;  ///< Not saved. The one that the fixes are written for.
 };
 BOOST_DESCRIBE_STRUCT(LogSummary, (), (files, hosts, machine, failures, failures_in_order))
 

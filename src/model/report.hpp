@@ -13,6 +13,7 @@
 #include "model/inspected_file.hpp"
 #include "model/log_summary.hpp"
 #include "model/peer_rate.hpp"
+#include "model/private_text.hpp"
 #include "model/verdict.hpp"
 #include "util/text_kinds.hpp"
 
@@ -126,6 +127,7 @@ struct Report {
 
   Record record;                    ///< Saved as "facts".
   EnvironmentChange proven_change;  ///< Every verified fix together, for `env`.
+  PrivateText private_text;  ///< What was seen beside the report, such as in a log's other lines.
 };
 BOOST_DESCRIBE_STRUCT(Report, (),
                       (schema_version, kind, tool, created, host, status, duration_ms, redacted,

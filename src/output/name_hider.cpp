@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <functional>
 
-#include "model/facts/machine.hpp"
+#include "knowledge/private_names.hpp"
+#include "output/name_meaning.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
 #include "util/path.hpp"
@@ -12,205 +13,214 @@
 namespace doctor::output {
 namespace {
 
+using PartKind = HiddenPart::Kind;
+
 constexpr std::size_t shortest_serial = 8;
-
-// Such names point to nobody, and replacing them would damage commands and messages.
-bool is_generic(std::string_view name) {
-  return name.size() < 2 ||
-         is_one_of(lowercase(name), {"root",   "user",   "host",   "nobody", "admin",   "ubuntu",
-                                     "debian", "fedora", "nvidia", "cuda",   "gpu",     "localhost",
-                                     "test",   "python", "conda",  "docker", "video",   "linux",
-                                     "build",  "app",    "public", "shared", "default", "runner",
-                                     "driver", "local",  "home",   "bin",    "lib",     "torch"});
-}
-
-std::string_view leading_name(std::string_view text) {
-  const auto is_name_char = [](char c) {
-    return is_word_char(c) || c == '-' || c == '.' || (c & 0x80) != 0;
-  };
-  return {text.begin(), std::ranges::find_if_not(text, is_name_char)};
-}
+constexpr std::string_view other_user = "someone-";
+constexpr std::string_view other_host = "host-";
 
 std::string_view leading_run(std::string_view text, std::string_view characters) {
   return text.substr(0, text.find_first_not_of(characters));
 }
 
-void add_longest_first(Strings& list, std::string_view entry) {
-  // As a readable field or a command spells it, too.
-  add_once(list, valid_utf8(entry));
-  add_once(list, entry);
-  add_once(list, replace_all(entry, "'", "'\\''"));
-  std::ranges::stable_sort(list, std::greater(), [](const std::string& s) { return s.size(); });
+std::string first_run_in_lower_case(std::string_view text) {
+  return lowercase({text.begin(), std::ranges::find_if_not(text, is_alphanumeric)});
 }
 
-void add_name(Strings& list, std::string_view name) {
-  if (!is_generic(name) && !all_digits(name)) add_longest_first(list, name);
-}
-
-/// The length of the name that the text starts with, or 0. `joiners` would make it a longer name.
-std::size_t length_of_match(const Strings& names, std::string_view text,
-                            std::string_view joiners = "") {
-  for (const std::string& name : names) {
-    if (!text.starts_with(name)) continue;
-    const std::string_view next = text.substr(name.size(), 1);
-    if (next.empty() || !(is_alphanumeric(next[0]) || contains(joiners, next))) return name.size();
+/// The length of the stand-in that starts the text, or 0. A report may be redacted twice.
+std::size_t stand_in_length(std::string_view text) {
+  for (const std::string_view start : {other_user, other_host}) {
+    if (!text.starts_with(start)) continue;
+    const std::size_t digits = leading_run(text.substr(start.size()), "0123456789").size();
+    // A longer number is part of a real name.
+    if (digits > 0 && digits < 3 && text[start.size()] != '0') return start.size() + digits;
   }
   return 0;
 }
 
-/// Numbers the entries from 1, in the order in which they are first seen.
-std::ptrdiff_t number_in(Strings& seen, std::string_view entry) {
-  add_once(seen, entry);
-  return std::ranges::find(seen, entry) - seen.begin() + 1;
+bool ends_word(std::string_view rest) { return rest.empty() || !is_alphanumeric(rest[0]); }
+
+// /home/al.smith and /home/al-2 are not in /home/al.
+bool ends_folder(std::string_view rest) {
+  if (rest.starts_with('.')) return ends_word(rest.substr(1));
+  return ends_word(rest) && !starts_with_any(rest, {"_", "-"}) &&
+         (rest.empty() || (rest[0] & 0x80) == 0);
+}
+
+std::size_t number_of(std::map<std::string, std::size_t>& seen, std::string_view entry) {
+  return seen.emplace(entry, seen.size() + 1).first->second;
+}
+
+/// "node1" for "node1.example.org", and an address as it is.
+std::string_view short_host_name(std::string_view host) {
+  return all_digits(before(host, ".")) ? host : before(host, ".");
 }
 
 }  // namespace
 
-NameHider::NameHider(const Report& report) {
-  const Session session = report.record.facts.get<Session>().value_or({});
-  const Platform platform = report.record.facts.get<Platform>().value_or({});
-  shell_ = session.shell;
-  windows_ = path::is_windows(session.home);
-  add_home(session.home);
-  add_name(users_, session.user);
-  add_name(users_, session.value("SUDO_USER"));
-  for (const std::string& host : {report.host, platform.host}) {
-    add_name(hosts_, host);
-    add_name(hosts_, before(host, "."));
+NameHider::NameHider(const Identity& own, const PrivateText& others, Strings serials)
+    : windows_(path::is_windows(own.home)), known_serials_(std::move(serials)) {
+  std::erase_if(known_serials_, [](const std::string& s) { return s.size() < shortest_serial; });
+  const std::string home = path::tidy(own.home);
+  if (path::is_absolute(own.home) &&
+      !is_one_of(home, {"/", "/tmp", "/usr", "/opt", "/var", "/home"})) {
+    homes_ = {home, valid_utf8(home)};
   }
-  for (const GpuResult& gpu : report.gpus.value_or(std::vector<GpuResult>{})) {
-    if (gpu.serial.size() >= shortest_serial) add_longest_first(known_serials_, gpu.serial);
+  add(own.user, false, true);
+  for (const std::string& user : others.users) add(user, false, false);
+  for (const std::string& host : own.hosts) {
+    add(host, true, true);
+    add(short_host_name(host), true, true);
   }
-  if (!report.log) return;
-  // A log's commands are written for the log's system.
-  if (const std::string system = value_in(report.log->machine, "os"); !system.empty()) {
-    windows_ = system == "windows";
-    shell_ = windows_ ? Shell::powershell : Shell::bash;
+  for (const std::string& host : others.hosts) {
+    add(host, true, false);
+    add(short_host_name(host), true, false);
   }
-  for (const std::string& host : report.log->hosts) add_name(job_hosts_, host);
 }
 
-void NameHider::add_home(std::string_view home) {
-  const std::string folder = path::tidy(home);
-  const bool is_shared = is_one_of(folder, {"/", "/tmp", "/usr", "/opt", "/var", "/home"});
-  if (path::is_absolute(home) && !is_shared) add_longest_first(homes_, folder);
-}
-
-void NameHider::learn_from(std::string_view text) {
-  for (const std::string_view parent : {"/home/", "/Users/", "\\Users\\"}) {
-    for (auto at = text.find(parent); at != text.npos; at = text.find(parent, at + 1)) {
-      const std::string_view name = trim(leading_name(text.substr(at + parent.size())), ".");
-      add_name(users_, name);
-      const bool starts_path = at == 0 || !is_word_char(text[at - 1]);
-      if (parent[0] == '/' && starts_path && !name.empty()) {
-        add_home(text.substr(at, parent.size() + name.size()));
-      }
-    }
+void NameHider::add(std::string_view name, bool is_host, bool is_own) {
+  using namespace knowledge;
+  const bool is_own_stand_in = is_own && name == "username";
+  if (name.empty() || all_digits(name) || stand_in_length(name) == name.size() ||
+      (is_plain_word(PlainWord::nobody, name) && !is_own_stand_in)) {
+    return;
   }
-  for (const std::string& word : words_of(text)) {
-    const std::string_view user = leading_name(trim(word, "[("));
-    const std::string_view rest = after(word, "@");
-    const std::string_view host = leading_name(rest);
-    const bool is_prompt =
-        word.starts_with('[') || starts_with_any(rest.substr(host.size()), {":~", ":/"});
-    if (!is_prompt || host.empty() || user.empty()) continue;
-    add_name(users_, user);
-    add_name(hosts_, host);
-  }
+  const bool is_everyday_word =
+      name.size() < 3 || is_own_stand_in || is_plain_word(PlainWord::everyday, name);
+  std::vector<Name>& alike = names_[first_run_in_lower_case(name)];
+  const auto is_shorter = [&](const Name& other) { return other.text.size() < name.size(); };
+  alike.insert(std::ranges::find_if(alike, is_shorter),
+               {std::string(name), is_host, is_own, is_everyday_word});
 }
 
 std::string NameHider::hide(std::string_view text, Field field) {
-  if (field == Field::serial && !text.empty()) return std::to_string(number_in(serials_, text));
-  const bool powershell = field == Field::command && shell_ == Shell::powershell;
+  const auto by_field = [&](const char* prose, const char* environment, const char* fact) {
+    if (field == Field::prose) return prose;
+    return field == Field::environment ? environment : fact;
+  };
+  // The facts keep the shape of a real machine's, so that they can be judged again.
+  const char* home = windows_ ? by_field("~", "%USERPROFILE%", "C:\\Users\\username")
+                              : by_field("~", "$HOME", "/home/username");
+  const char* user = by_field("username", windows_ ? "%USERNAME%" : "$USER", "username");
   std::string result;
-  bool in_quotes = false;
-  std::size_t quotes_start = 0;
-  for (std::size_t at = 0; at < text.size();) {
-    Replacement next = replacement_at(text, at, field, in_quotes);
-    // An escaped quote opens and closes nothing.
-    const std::string_view pair = text.substr(at, 2);
-    if (powershell && in_quotes && pair == "''") next = {2, "''"};
-    if (!powershell && !in_quotes && pair == "\\'") next = {2, "\\'"};
-    if (next.length > 0) {
-      result += next.text;
-      at += next.length;
-      continue;
-    }
-    const char c = text[at++];
-    result += c;
-    if (c != '\'') continue;
-    in_quotes = !in_quotes;
-    if (in_quotes) {
-      quotes_start = result.size() - 1;
-    } else if (powershell && contains(result.substr(quotes_start), " + $env:")) {
-      // In PowerShell a sum of strings is one argument only in brackets.
-      result.insert(quotes_start, "(") += ")";
-    }
+  for (const HiddenPart& part : parts_of(text)) {
+    if (part.kind == PartKind::own_home) result += home;
+    if (part.kind == PartKind::own_user) result += user;
+    result += part.text;
   }
   return result;
 }
 
-NameHider::Replacement NameHider::replacement_at(std::string_view text, std::size_t at, Field field,
-                                                 bool in_quotes) {
+std::vector<HiddenPart> NameHider::parts_of(std::string_view text, std::size_t start) {
+  std::vector<HiddenPart> parts;
+  const auto keep = [&](std::string_view more) {
+    if (parts.empty() || parts.back().kind != PartKind::text) parts.emplace_back();
+    parts.back().text += more;
+  };
+  bool starts_word = true;
+  for (std::size_t at = start; at < text.size();) {
+    // "-I/home/alice" starts a path too.
+    const bool follows_option = at >= start + 2 && text[at - 2] == '-' && text[at] == '/';
+    Replacement next;
+    if (starts_word || follows_option) next = replacement_at(text, at);
+    if (next.length > 0) {
+      parts.push_back(std::move(next.part));
+    } else {
+      next.length = text[at] == '\x1b' ? terminal_sequence_length(text.substr(at)) : 1;
+      keep(text.substr(at, next.length));
+    }
+    const bool ends_escape = at > 0 && starts_with_any(text.substr(at - 1), {"\\n", "\\t"});
+    starts_word = !is_alphanumeric(text[at]) || ends_escape;
+    at += next.length;
+  }
+  return parts;
+}
+
+NameHider::Replacement NameHider::replacement_at(std::string_view text, std::size_t at) {
   const std::string_view rest = text.substr(at);
-  const bool starts_word = at == 0 || !is_alphanumeric(text[at - 1]);
-  // "-I/home/alice" starts a path too.
-  const bool follows_option = at >= 2 && text[at - 2] == '-';
-  if (!starts_word && !follows_option) return {};
-  if (const std::size_t length = length_of_match(homes_, rest, "_-")) {
-    return {length, home_text(field, in_quotes)};
+  for (const std::string& home : homes_) {
+    if (rest.starts_with(home) && ends_folder(rest.substr(home.size()))) {
+      return {home.size(), {PartKind::own_home}};
+    }
   }
-  if (!starts_word) return {};
-  if (const std::size_t length = length_of_match(job_hosts_, rest)) {
-    return {length, formatted("host-{}", number_in(job_hosts_seen_, rest.substr(0, length)))};
+  if (const Replacement name = name_at(text, at); name.length > 0) return name;
+  if (const std::size_t length = stand_in_length(rest); length > 0 && rest[0] == other_user[0]) {
+    return {length, {PartKind::stand_in, std::string(rest.substr(0, length))}};
   }
-  if (const std::size_t length = length_of_match(hosts_, rest)) return {length, "host"};
-  if (const std::size_t length = length_of_match(users_, rest)) {
-    if (field == Field::command) return {length, variable_text("USER", in_quotes)};
-    return {length, "username"};
+  for (const std::string& serial : known_serials_) {
+    if (rest.starts_with(serial) && ends_word(rest.substr(serial.size()))) {
+      return {serial.size(), {PartKind::stand_in, hide_serial(serial)}};
+    }
   }
-  if (const std::size_t length = length_of_match(known_serials_, rest)) {
-    return {length, hide(rest.substr(0, length), Field::serial)};
-  }
-  if (starts_with_any(rest, {"GPU-", "MIG-"})) return hide_uuid(rest);
-  if (starts_with_any(rest, {"Serial", "serial"})) return hide_serial(rest);
+  if (starts_with_any(rest, {"GPU-", "MIG-"})) return uuid_at(rest);
+  if (starts_with_any(rest, {"Serial", "serial"})) return serial_at(rest);
   return {};
 }
 
+NameHider::Replacement NameHider::name_at(std::string_view text, std::size_t at) {
+  const std::string_view left = text.substr(0, at);
+  const std::string_view rest = text.substr(at);
+  const auto alike = names_.find(first_run_in_lower_case(rest));
+  if (alike == names_.end()) return {};
+  const Name* found = nullptr;
+  for (const Name& name : alike->second) {
+    const std::string_view word = rest.substr(0, name.text.size());
+    const std::string_view right = rest.substr(word.size());
+    if (found != nullptr && word.size() < found->text.size()) break;
+    const bool is_same = name.is_host ? lowercase(word) == lowercase(name.text) : word == name.text;
+    if (!is_same || !ends_word(right)) continue;
+    // A user and a host may have one name.
+    if (name.is_host ? stands_for_host(left, right) : stands_for_user(left, right)) {
+      return {word.size(), part_for(name)};
+    }
+    const bool may_be_software =
+        name.is_host && std::ranges::all_of(word, is_letter) && is_in_path_of_software(left);
+    if (found == nullptr && !name.is_everyday_word && !may_be_software) found = &name;
+  }
+  if (found == nullptr) return {};
+  return {found->text.size(), part_for(*found)};
+}
+
+HiddenPart NameHider::part_for(const Name& name) {
+  if (name.is_own)
+    return name.is_host ? HiddenPart{PartKind::stand_in, "host"} : HiddenPart{PartKind::own_user};
+  if (!name.is_host) {
+    return {PartKind::stand_in, formatted("{}{}", other_user, number_of(users_, name.text))};
+  }
+  const std::size_t number = number_of(hosts_, lowercase(short_host_name(name.text)));
+  return {PartKind::stand_in, formatted("{}{}", other_host, number)};
+}
+
+std::string NameHider::hide_host(const std::string& host) {
+  return hide("@" + host, Field::prose).substr(1);
+}
+
+std::string NameHider::hide_serial(std::string_view serial) {
+  return serial.empty() ? "" : std::to_string(number_of(serials_, serial));
+}
+
 // A UUID may be cut short while it stays unique, so its first eight digits say which GPU it is.
-NameHider::Replacement NameHider::hide_uuid(std::string_view text) {
+NameHider::Replacement NameHider::uuid_at(std::string_view text) {
   const std::string_view prefix = text.substr(0, 4);
   const std::string_view digits = leading_run(text.substr(4), "0123456789abcdefABCDEF-");
   const std::string_view first = before(digits, "-");
-  if (first.size() != 8 || first.starts_with("00000")) return {};
-  std::string hidden = formatted("{}{:08}", prefix, number_in(uuids_, lowercase(first)));
+  if (first.size() != 8) return {};
+  const std::size_t length = prefix.size() + digits.size();
+  if (first.starts_with("00000")) {
+    return {length, {PartKind::stand_in, std::string(text.substr(0, length))}};
+  }
+  std::string hidden = formatted("{}{:08}", prefix, number_of(uuids_, lowercase(first)));
   for (const char c : digits.substr(8)) hidden += c == '-' ? '-' : '0';
-  return {prefix.size() + digits.size(), hidden};
+  return {length, {PartKind::stand_in, hidden}};
 }
 
-NameHider::Replacement NameHider::hide_serial(std::string_view text) {
+NameHider::Replacement NameHider::serial_at(std::string_view text) {
   constexpr std::size_t longest_label = 63;
   const std::string_view name = leading_run(text.substr(0, longest_label), "SNserialnumbo_:=\"' .");
   const std::string_view serial = leading_run(text.substr(name.size()), "0123456789");
   if (serial.size() < shortest_serial) return {};
-  return {name.size() + serial.size(), formatted("{}{}", name, number_in(serials_, serial))};
-}
-
-std::string NameHider::variable_text(std::string_view name, bool in_quotes) const {
-  if (windows_ || shell_ == Shell::cmd) name = name == "HOME" ? "USERPROFILE" : "USERNAME";
-  if (shell_ == Shell::cmd) return formatted("%{}%", name);
-  if (shell_ == Shell::powershell && in_quotes) return formatted("' + $env:{} + '", name);
-  if (shell_ == Shell::powershell) return formatted("${{env:{}}}", name);
-  if (in_quotes) return formatted("'\"${}\"'", name);
-  return formatted("\"${}\"", name);
-}
-
-std::string NameHider::home_text(Field field, bool in_quotes) const {
-  if (field == Field::command) return variable_text("HOME", in_quotes);
-  // The facts keep the shape of a real machine's, so that they can be judged again.
-  if (field == Field::fact) return windows_ ? "C:\\Users\\username" : "/home/username";
-  if (field == Field::environment) return windows_ ? "%USERPROFILE%" : "$HOME";
-  return "~";
+  return {name.size() + serial.size(),
+          {PartKind::stand_in, formatted("{}{}", name, hide_serial(serial))}};
 }
 
 }  // namespace doctor::output

@@ -1,50 +1,76 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
-#include "model/report.hpp"
-#include "util/shell.hpp"
+#include "model/private_text.hpp"
 #include "util/text.hpp"
 
 namespace doctor::output {
 
-/// Where a text stands, which decides how the home folder is written in it.
-enum class Field { prose, command, environment, fact, host, serial };
+/// Whose report it is.
+struct Identity {
+  std::string user;
+  std::string home;
+  Strings hosts;  ///< The names of this machine.
+};
+
+/// Where a text stands, which decides how the user's own name and home are written in it.
+enum class Field { prose, environment, fact };
+
+/// A part of a text.
+struct HiddenPart {
+  /// A stand-in takes the place of what no variable holds, such as another user or a UUID.
+  enum class Kind { text, own_home, own_user, stand_in };
+  Kind kind = Kind::text;
+  std::string text;
+};
 
 /// Replaces home folders, user and host names, GPU UUIDs and serial numbers in text.
 class NameHider {
  public:
-  explicit NameHider(const Report& report);
+  NameHider(const Identity& own, const PrivateText& others, Strings serials = {});
 
-  /// Learns the names in text from another machine: its home folders and its shell prompts.
-  void learn_from(std::string_view text);
   std::string hide(std::string_view text, Field field);
+  /// The parts of the text from `start` on. What comes before only tells what a word means.
+  std::vector<HiddenPart> parts_of(std::string_view text, std::size_t start = 0);
+  /// For fields that hold nothing else.
+  std::string hide_host(const std::string& host);
+  std::string hide_serial(std::string_view serial);
 
  private:
-  /// Puts `text` in the place of `length` bytes. The length is 0 where there is nothing to hide.
+  struct Name {
+    std::string text;
+    bool is_host = false;
+    bool is_own = false;
+    bool is_everyday_word = false;
+  };
+  /// Takes the place of `length` bytes. The length is 0 where there is nothing to hide.
   struct Replacement {
     std::size_t length = 0;
-    std::string text;
+    HiddenPart part;
   };
 
-  void add_home(std::string_view home);
-  Replacement replacement_at(std::string_view text, std::size_t at, Field field, bool in_quotes);
-  Replacement hide_uuid(std::string_view text);
-  Replacement hide_serial(std::string_view text);
-  std::string variable_text(std::string_view name, bool in_quotes) const;
-  std::string home_text(Field field, bool in_quotes) const;
+  void add(std::string_view name, bool is_host, bool is_own);
+  Replacement replacement_at(std::string_view text, std::size_t at);
+  Replacement name_at(std::string_view text, std::size_t at);
+  HiddenPart part_for(const Name& name);
+  Replacement uuid_at(std::string_view text);
+  Replacement serial_at(std::string_view text);
 
-  Shell shell_ = Shell::bash;
+  Strings homes_;  ///< The spellings of one folder.
   bool windows_ = false;
-  Strings homes_;
-  Strings users_;
-  Strings hosts_;
-  Strings job_hosts_;  ///< These get numbers, so that they can still be told apart.
-  Strings job_hosts_seen_;
-  Strings uuids_;
-  Strings serials_;
+  /// By their first letters and digits, in lower case. The longest comes first.
+  std::map<std::string, std::vector<Name>> names_;
   Strings known_serials_;  ///< Found without a label before them, as in a waiver.
+  // Each gets a number when it is first seen, so that they can still be told apart.
+  using Numbers = std::map<std::string, std::size_t>;
+  Numbers users_;
+  Numbers hosts_;
+  Numbers uuids_;
+  Numbers serials_;
 };
 
 }  // namespace doctor::output

@@ -27,10 +27,24 @@ std::string in_single_quotes(Shell shell, std::string_view text) {
   return "'" + replace_all(replace_all(inner, "!", "\\!"), "  ", " '' ") + "'";
 }
 
-std::string spelled_byte(Shell shell, char c) {
-  const unsigned byte = static_cast<unsigned char>(c);
-  if (shell == Shell::fish) return formatted("\\X{:02x}", byte);
-  return formatted("$'\\{:03o}'", byte);
+// Takes the bytes that can't be typed from the start of the text.
+std::string take_spelled_byte(Shell shell, std::string_view& text) {
+  const auto take_byte = [&] {
+    const unsigned byte = static_cast<unsigned char>(text.front());
+    text.remove_prefix(1);
+    return byte;
+  };
+  if (shell == Shell::fish) return formatted("\\X{:02x}", take_byte());
+  if (shell != Shell::bash) return formatted("$'\\{:03o}'", take_byte());
+  // This syntax is also for dash, which has no $'...'. $(...) drops a line break at its end, so
+  // the next byte goes with it; at the very end, the third character of IFS is one.
+  if (trim(text, "\n").empty()) {
+    take_byte();
+    return "\"${IFS#??}\"";
+  }
+  std::string octal;
+  while (octal.empty() || octal.ends_with("\\012")) octal += formatted("\\{:03o}", take_byte());
+  return formatted("\"$(printf '{}')\"", octal);
 }
 
 std::string unix_word(Shell shell, std::string_view text) {
@@ -42,15 +56,13 @@ std::string unix_word(Shell shell, std::string_view text) {
     run.clear();
   };
   while (!text.empty()) {
-    std::size_t length = 1;
     if (starts_unprintable(text)) {
       end_run();
-      word += spelled_byte(shell, text[0]);
+      word += take_spelled_byte(shell, text);
     } else {
-      length = utf8_length(text);
-      run += text.substr(0, length);
+      run += text.substr(0, utf8_length(text));
+      text.remove_prefix(utf8_length(text));
     }
-    text.remove_prefix(length);
   }
   end_run();
   return or_else(word, "''");
@@ -154,6 +166,31 @@ std::string shell_word(Shell shell, std::string_view text) {
   return formatted("^\"{}^\"", cmd_escaped(text));
 }
 
+std::string reference_in_double_quotes(Shell shell, std::string_view variable) {
+  if (shell == Shell::cmd) return formatted("%{}%", variable);
+  if (shell == Shell::powershell) return formatted("${{env:{}}}", variable);
+  // Quotes end a name in every shell; fish knows no ${NAME}.
+  return formatted("${}\"\"", variable);
+}
+
+std::string shell_word(Shell shell, const std::vector<WordPart>& parts) {
+  std::string word;
+  for (const WordPart& part : parts) {
+    if (shell != Shell::powershell) {
+      word += part.is_variable ? formatted("\"${}\"", part.text) : unix_word(shell, part.text);
+    } else if (part.is_variable) {
+      word += reference_in_double_quotes(shell, part.text);
+    } else {
+      std::string text = part.text;
+      for (const std::string_view special : {"`", "$", "\"", "\u201C", "\u201D", "\u201E"}) {
+        text = replace_all(text, special, formatted("`{}", special));
+      }
+      word += text;
+    }
+  }
+  return shell == Shell::powershell ? formatted("\"{}\"", word) : or_else(word, "''");
+}
+
 std::string shell_program(Shell shell, std::string_view path) {
   std::string word = shell_word(shell, path);
   if (shell == Shell::powershell && word != path) word.insert(0, "& ");
@@ -168,6 +205,16 @@ std::string set_variable_command(Shell shell, std::string_view name,
     return formatted("set {}={}", name, cmd_escaped(*value));
   }
   return formatted(fmt::runtime(syntax.set), name, value_expression(shell, name, *value, old));
+}
+
+std::string remove_entries_command(Shell shell, std::string_view name, char separator,
+                                   const Strings& words) {
+  const std::string filter =
+      formatted("printenv {0} | tr '{1}' '\\n' | grep -avxF -e {2} | paste -sd '{1}' -", name,
+                separator, join(words, " -e "));
+  if (shell == Shell::fish) return formatted("set -gx {} ({})", name, filter);
+  if (shell != Shell::bash && shell != Shell::zsh) return {};
+  return formatted("export {}=\"$({})\"", name, filter);
 }
 
 std::string lift_address_limit_command(Shell shell) {

@@ -17,8 +17,9 @@ struct TextOf : std::string {
 /// is.
 using Keyword = TextOf<struct KeywordKind>;
 using Keywords = std::vector<Keyword>;
-/// It is replaced whole.
+/// The names of the machine and the user that a report is about. They are replaced whole.
 using HostName = TextOf<struct HostNameKind>;
+using UserName = TextOf<struct UserNameKind>;
 /// A GPU's serial number. It is replaced by a count, so that GPUs can still be told apart.
 using Serial = TextOf<struct SerialKind>;
 

@@ -64,6 +64,26 @@ bool starts_unprintable(std::string_view text) {
          (code >= 0x2066 && code <= 0x2069);
 }
 
+std::size_t terminal_sequence_length(std::string_view text) {
+  constexpr std::size_t longest_escape = 256;
+  const std::size_t limit = std::min(text.size(), longest_escape);
+  if (limit < 2) return limit;
+  std::size_t end = 2;
+  if (text[1] == '[') {
+    while (end < limit && text[end] >= ' ' && text[end] < '@') ++end;
+    if (end < limit && text[end] >= '@') ++end;
+    return end;
+  }
+  if (text[1] == ']') {
+    while (end < limit && text[end] != '\a' && text[end] != '\x1b' && text[end] != '\n') ++end;
+    if (end < limit && text[end] == '\a') ++end;
+    return end;
+  }
+  if (text[1] == '(') return std::min<std::size_t>(3, limit);
+  if (text[1] == '\\') return 2;
+  return 1;
+}
+
 std::string printable_text(std::string_view text) {
   return respelled(text, starts_unprintable, [](std::string& out, unsigned byte) {
     out += byte == '\t' ? " " : formatted("\\x{:02x}", byte);

@@ -13,6 +13,8 @@ std::string valid_utf8(std::string_view text);
 /// Whether the character at the start of the text could steer a terminal or reorder a line, or is
 /// not UTF-8.
 bool starts_unprintable(std::string_view text);
+/// The length of the sequence, such as a colour's, whose escape key starts the text.
+std::size_t terminal_sequence_length(std::string_view text);
 /// Spells such characters as \xNN, so that text from a machine or a report stays text.
 std::string printable_text(std::string_view text);
 

@@ -132,8 +132,10 @@ TEST_CASE("run: an ordinary failure gets one line of its own, and no secret is s
   const Outcome outcome = run_doctor({"run", "sh", "-c", "printf 'no gpu' >&2; exit 1"}, variables);
   CHECK(outcome.errors.starts_with("no gpu\ncuda-doctor: not the installation"));
   CHECK(lines_of(outcome.errors).size() == 2);
-  const Report report = watched({"sh", "-c", "echo bad key $SERVICE_KEY; exit 1"}, variables);
-  CHECK(report.record.facts.get<WatchedCommand>()->output == "bad key [secret]\n");
+  const Report report =
+      watched({"sh", "-c", "echo $SERVICE_KEY: CUDA error: out of memory; exit 1"}, variables);
+  CHECK(report.record.facts.get<WatchedCommand>()->output ==
+        "[secret]: CUDA error: out of memory\n");
 }
 
 TEST_CASE("run: its own exit codes, and the command runs only when all is in order") {

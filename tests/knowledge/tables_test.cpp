@@ -3,12 +3,14 @@
 #include "knowledge/builds.hpp"
 #include "knowledge/causes.hpp"
 #include "knowledge/command_words.hpp"
+#include "knowledge/credentials.hpp"
 #include "knowledge/data_files.hpp"
 #include "knowledge/error_codes.hpp"
 #include "knowledge/frameworks.hpp"
 #include "knowledge/gpu_models.hpp"
 #include "knowledge/gpu_use.hpp"
 #include "knowledge/not_logs.hpp"
+#include "knowledge/private_names.hpp"
 #include "knowledge/recovery.hpp"
 #include "knowledge/releases.hpp"
 #include "knowledge/systems.hpp"
@@ -114,6 +116,20 @@ const std::map<std::string, TableRule> table_rules{
      {{},
       {"kind", "words"},
       [] { return knowledge::is_own_bug("KeyError") && knowledge::has_gpu_word("no GPU"); }}},
+    {"credentials",
+     {{}, {"kind", "words"}, [] { return !knowledge::credentials_in("token=a1b2c3d4").empty(); }}},
+    {"plain-words",
+     {{},
+      {"kind", "words"},
+      [] { return knowledge::is_plain_word(knowledge::PlainWord::everyday, "Dev"); }}},
+    {"private-names",
+     {{},
+      {"signs", "regex"},
+      [] {
+        PrivateText names;
+        knowledge::learn_names("/home/zelda", names);
+        return names.users.contains("zelda");
+      }}},
     {"setting-files", {{}, {"files"}, [] { return !knowledge::setting_files().empty(); }}},
     {"variable-causes", {{}, {"names"}, names_only_known_causes}},
     {"variables",

@@ -18,8 +18,9 @@ TEST_CASE("real shells read back any value as it was, and run nothing in it") {
       "=x:=y",
       "line\nbreak\ttab",
       "\xff\x1b\u00e9",
+      "\x01\x81\x88\r\n\n\u00e9\n",
   };
-  for (const std::string& program : words_of("bash zsh fish tcsh")) {
+  for (const std::string& program : words_of("bash dash zsh fish tcsh")) {
     const Shell shell = shell_of_program(program).value();
     const std::string path = program_path(program);
     for (const std::string& value : values) {

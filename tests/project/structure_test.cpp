@@ -19,7 +19,7 @@ const std::map<std::string, Strings> allowed_includes{
     {"checks", {"model", "knowledge", "logs"}},
     {"src/engine", {"model", "os", "knowledge", "checks", "probes"}},
 
-    {"src/output", {"model"}},
+    {"src/output", {"model", "knowledge"}},
     {"src/fleet", {"model", "os", "knowledge", "output"}},
     {"src/commands",
      {"model", "os", "knowledge", "checks", "gpu", "probes", "engine", "logs", "output", "fleet",

@@ -2,7 +2,6 @@
 #include "knowledge/targets.hpp"
 #include "knowledge/xids.hpp"
 #include "support/support.hpp"
-#include "util/credentials.hpp"
 #include "util/path.hpp"
 #include "util/unicode.hpp"
 #include "util/version.hpp"
@@ -36,18 +35,6 @@ TEST_CASE("any bytes survive escaping, and none reaches a terminal") {
   CHECK(valid_utf8(escape_bytes(bytes)) == escape_bytes(bytes));
   CHECK(unescape_bytes(escape_bytes(bytes)) == bytes);
   CHECK(printable_text("a\x1b[2J\xc2\x9b\u00e9") == "a\\x1b[2J\\xc2\\x9b\u00e9");
-}
-
-TEST_CASE("credentials go, and what only resembles them stays") {
-  CHECK(without_credentials("https://bob:pw@example.org/x?token=abc&y=1") ==
-        "https://[secret]@example.org/x?token=[secret]&y=1");
-  CHECK(without_credentials("--password hunter2 -DAPI_KEY='a b'") ==
-        "--password [secret] -DAPI_KEY='[secret]'");
-  CHECK(without_credentials("Authorization: Bearer abc") == "Authorization: Bearer [secret]");
-  for (const char* plain : {"Key was rejected by service", "KeyError: '_driver'", "max_tokens=5",
-                            "a token is expected"}) {
-    CHECK(without_credentials(plain) == plain);
-  }
 }
 
 TEST_CASE("NVIDIA's compatibility rules") {

@@ -25,7 +25,7 @@ BOOST_DESCRIBE_STRUCT(LoadedTogether, (), (libraries))
 
 /// What `run` saw of the user's command.
 struct WatchedCommand {
-  std::string line;  ///< As the user's shell takes it.
+  std::string line;  ///< Only the program, as the user's shell takes it.
   int exit_code = 0;
   std::string ending;
   bool crashed = false;

@@ -37,7 +37,7 @@ BOOST_DESCRIBE_STRUCT(Platform, (),
 
 /// The user and the shell that the doctor was started from.
 struct Session {
-  std::string user;
+  UserName user;
   std::string home;
   bool root = false;
   Strings groups;
@@ -46,6 +46,10 @@ struct Session {
   std::optional<std::uint64_t> address_limit;    ///< Bytes; none where unlimited.
   bool address_limit_is_hard = false;            ///< This user can't lift it.
   bool on_cluster = false;
+
+  // Not saved. Where $USER is not the account's name, a redacted command can't use it.
+  bool lacks_user_variable = false;
+  std::string other_name;
 
   bool is_set(const std::string& name) const { return variables.contains(name); }
   std::string value(const std::string& name) const { return value_in(variables, name); }

@@ -1,12 +1,12 @@
 #include "probes/command/watched_command.hpp"
 
+#include "knowledge/credentials.hpp"
 #include "knowledge/frameworks.hpp"
 #include "knowledge/packages.hpp"
 #include "probes/command/watcher.hpp"
 #include "probes/driver/driver_library.hpp"
 #include "probes/linker.hpp"
 #include "probes/probes.hpp"
-#include "util/credentials.hpp"
 #include "util/json.hpp"
 #include "util/lists.hpp"
 #include "util/path.hpp"
@@ -139,16 +139,15 @@ WatchedCommand watch_command(const Context& context, const Strings& arguments, S
   CommandWatcher watcher(context, arguments);
   const os::ForegroundEnd end = os::run_in_foreground(arguments, watcher);
   const Seen seen = end.watched.empty() ? Seen{} : decode<Seen>(end.watched);
-  Strings words;
-  for (const std::string& argument : arguments) words.push_back(shell_word(shell, argument));
-  const auto& variables = context.environment.variables;
-  WatchedCommand command{.line = without_secret_values(join(words, " "), variables),
+  const std::string& first = arguments.front();
+  WatchedCommand command{.line = contains(first, '=') ? formatted("{}=...", before(first, "="))
+                                                      : shell_word(shell, first),
                          .exit_code = end.exit_code(),
                          .ending = end.exit.str(),
                          .crashed = end.exit.crashed(),
                          .start_error = end.start_error,
                          .interrupted = end.interrupted,
-                         .output = without_secret_values(end.output, variables),
+                         .output = end.output,
                          .line_is_open = end.line_is_open,
                          .libraries_known = seen.loader_logged,
                          .driver_log = seen.driver_log,
@@ -171,6 +170,8 @@ WatchedCommand watch_command(const Context& context, const Strings& arguments, S
   }
   command.used_gpu = gpu_use_of(context, seen, command);
   if (command.failed()) {
+    command.output = knowledge::without_credentials(
+        command.output, knowledge::credentials_given(context.environment.variables, arguments));
     find_packages_in_traceback(context, arguments.front(), command);
     // Its package may be one that has no data file.
     const std::string frame = line_with(command.output, {"/site-packages/"});

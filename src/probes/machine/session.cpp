@@ -50,6 +50,8 @@ Observed<Session> session(const Context& context) {
   session.root = user.id == 0;
   session.user =
       or_else(account_name(context.files, "/etc/passwd", user.id), context.variable("USER"));
+  session.lacks_user_variable = context.variable("USER") != session.user;
+  session.other_name = or_else(context.variable("USER"), context.variable("LOGNAME"));
   for (const unsigned id : user.groups) add_once(session.groups, group_name(context.files, id));
   const os::AddressLimit limit = os::address_limit();
   if (!context.environment.lift_address_limit || !limit.can_lift) {

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "import_package_py.hpp"
+#include "knowledge/credentials.hpp"
 #include "knowledge/frameworks.hpp"
 #include "os/streams.hpp"
 #include "probes/caches.hpp"
@@ -10,7 +11,6 @@
 #include "probes/gpu_workers.hpp"
 #include "probes/parallel.hpp"
 #include "probes/probes.hpp"
-#include "util/credentials.hpp"
 #include "util/lists.hpp"
 #include "util/path.hpp"
 
@@ -117,9 +117,13 @@ ImportRun run_exercise(const Context& context, const ExerciseJob& job) {
   }
   // The real reason is often only in a warning that came before the exception.
   if (!run.error.empty() || run.loss) {
-    run.error = shortened(trim(client.errors()), 4000) + "\n" + shortened(run.error, 8000);
+    const Strings secrets = knowledge::credentials_given(context.environment.variables);
+    // Before the cut, which could part a secret from its name.
+    const auto part_of = [&](std::string_view text, std::size_t limit) {
+      return shortened(knowledge::without_credentials(text, secrets), limit);
+    };
+    run.error = part_of(trim(client.errors()), 4000) + "\n" + part_of(run.error, 8000);
     run.error = replace_all(run.error, path::join(caches.folder(), ""), "");
-    run.error = without_secret_values(run.error, context.environment.variables);
   }
   std::erase_if(run.libraries, [](const std::string& library) {
     return !knowledge::is_cuda_library(path::name(library));

@@ -1,0 +1,57 @@
+#include "output/redaction.hpp"
+#include "support/support.hpp"
+
+namespace doctor::testing {
+namespace {
+
+/// The commands of a fix that changes a variable from `old` to `value`, after redaction.
+std::string redacted_commands(Session session, const std::string& name, const std::string& old,
+                              const std::string& value) {
+  session.variables[name] = old;
+  Report report;
+  report.record.facts.set(session);
+  report.findings = {
+      Finding("no-gpu", "")
+          .fix(Fix{"", {set_variable_command(session.shell, name, value, old)}, {{name, value}}})};
+  return join(output::redacted(report).findings.at(0).fixes.at(0).commands, "\n");
+}
+
+TEST_CASE("in real shells, a redacted fix sets the exact value") {
+  const TempDir dir;
+  for (const std::string& program : words_of("bash dash zsh fish tcsh")) {
+    const Shell shell = shell_of_program(program).value();
+    for (const std::string& home : {dir.folder("zelda"), dir.folder("zelda o'k\\\xff!")}) {
+      const auto run = [&](const std::string& name, const std::string& old,
+                           const std::string& value) {
+        INFO(program, ": ", value);
+        const std::string commands =
+            redacted_commands({.user = "zelda", .home = home, .shell = shell}, name, old, value);
+        for (const char* hidden : {"zelda", "quoll", "hunter2"}) CHECK_LACKS(commands, hidden);
+        const std::string script = dir.file("fix", commands + "\n/usr/bin/printenv " + name + "\n");
+        const Variables variables{
+            {"PATH", "/usr/bin:/bin"}, {"HOME", home}, {"USER", "zelda"}, {name, old}};
+        CHECK(run_program({program_path(program), script}, variables).output == value + "\n");
+      };
+      run("V", "/stubs", "/opt/it's:" + home + "/lib:/a\\b $x\t\xfe:/scratch/zelda/x y:" + home);
+      run("V", "/home/quoll/lib", home + "/lib:/home/quoll/lib");
+      if (shell == Shell::csh) continue;
+      run("MY_PATH", home + "/it's:/home/quoll/lib:/a b", "/home/quoll/lib:/a b");
+      run("MY_FLAGS", "-arch=sm_20 -DTOKEN=hunter2 -O2", "-DTOKEN=hunter2 -O2");
+    }
+  }
+}
+
+TEST_CASE("in PowerShell, a redacted fix sets the exact value") {
+  const std::string home = R"(C:\Users\Zelda O'K)";
+  const std::string value = R"(C:\it's $x `y;)" + home + R"(\bin;D:\zelda\a)";
+  const std::string commands = redacted_commands(
+      {.user = "zelda", .home = home, .shell = Shell::powershell}, "V", "", value);
+  CHECK_LACKS(lowercase(commands), "zelda");
+  CHECK(run_powershell(formatted("{}\n$env:USERNAME = 'zelda'\n{}\n$env:V\n",
+                                 set_variable_command(Shell::powershell, "USERPROFILE", home),
+                                 commands))
+            .output == value + "\n");
+}
+
+}  // namespace
+}  // namespace doctor::testing
