@@ -63,7 +63,9 @@ class CredentialFinder {
     if (is_space(c) || contains("'\"", c)) url_ = {};
     // A slash that starts a word may start a Windows option.
     if (contains("/\\", c) && !is_space(char_before(at_))) in_path_ = true;
-    if (c == '\x1b') {
+    if (c == '[' && from(at_).starts_with(secret_mark)) {
+      at_ += secret_mark.size();
+    } else if (c == '\x1b') {
       at_ += terminal_sequence_length(text_.substr(at_));
     } else if (c == '\\' && starts_with_any(from(at_), {"\\n", "\\t"})) {
       at_ += 2;

@@ -76,6 +76,10 @@ FixRedactor::Redacted FixRedactor::redacted_command(const std::string& command) 
     return parts;
   };
   std::string text = with_literals_rewritten(shell_, command, rewrite);
+  // What spans several words, or is quoted in a way that is not known here.
+  if (hider_ != nullptr && hider_->hide(text, Field::prose) != text) {
+    return {hider_->hide(text, Field::prose), std::max(loss, Loss::name)};
+  }
   return {std::move(text), loss};
 }
 
@@ -85,12 +89,13 @@ std::string FixRedactor::removal_command(const std::string& variable, const std:
   const std::string old = session_.value(variable);
   const bool is_options = knowledge::has_role(variable, knowledge::VariableRole::options);
   const char separator = is_options ? ' ' : ':';
-  Strings entries = entries_removed(split(old, separator), split(value, separator));
+  Strings entries;
   for (const Setting& culprit : culprits) {
-    if (session_.is_set(variable) || culprit.variable != variable) continue;
+    if (culprit.variable != variable) continue;
     if (culprit.kind != SettingKind::entry) return {};
     entries.push_back(culprit.value);
   }
+  if (entries.empty()) entries = entries_removed(split(old, separator), split(value, separator));
   if (entries.empty() || contains(old + value, '\n') || path::is_windows(session_.home)) return {};
   Strings words;
   for (const std::string& entry : entries) {
@@ -110,7 +115,7 @@ FixRedactor::Loss FixRedactor::redact_commands(Strings& commands, std::string& w
   }
   if (worst == Loss::secret) {
     commands.clear();
-    add_sentence(words, "Its command can't be shown, as it holds a secret: do this by hand.");
+    add_sentence(words, "Its command holds a secret and can't be shown, so do this by hand.");
   } else if (worst == Loss::name) {
     add_sentence(words, "It can't run as shown, as a name in it is redacted: see --no-redact.");
   }

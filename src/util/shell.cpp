@@ -35,6 +35,10 @@ std::string take_spelled_byte(Shell shell, std::string_view& text) {
     return byte;
   };
   if (shell == Shell::fish) return formatted("\\X{:02x}", take_byte());
+  // tcsh would take it for the number of a character.
+  if (shell == Shell::csh && (text.front() & 0x80) != 0) {
+    return formatted("\"`printf '\\{:03o}'`\"", take_byte());
+  }
   if (shell != Shell::bash) return formatted("$'\\{:03o}'", take_byte());
   // This syntax is also for dash, which has no $'...'. $(...) drops a line break at its end, so
   // the next byte goes with it; at the very end, the third character of IFS is one.

@@ -27,6 +27,7 @@ bool take_marked(std::string_view& command, std::string_view start, std::string_
 bool take_spelled_bytes(std::string_view& command, std::string& literal) {
   std::string_view bytes;
   if (take_marked(command, "$'", "'", bytes) ||
+      take_marked(command, "\"`printf '", "'`\"", bytes) ||
       take_marked(command, "\"$(printf '", "')\"", bytes)) {
     for (const std::string& octal : split(after(bytes, "\\"), '\\')) {
       literal += static_cast<char>(leading_int(octal, 8).value_or('?'));

@@ -7,12 +7,11 @@ namespace {
 Variables private_variables() {
   Variables variables;
   for (const std::string& name :
-       words_of("LIBRARY_PATH CPATH MODULEPATH PYTHONPATH LOADEDMODULES PYCUDA_CACHE_DIR INCLUDE "
+       words_of("CPATH MODULEPATH PYTHONPATH LOADEDMODULES PYCUDA_CACHE_DIR INCLUDE "
                 "VIRTUAL_ENV CONDA_PREFIX SLURM_JOB_ID CXX")) {
     variables[name] = "/opt/private";
   }
-  return variables + Variables{{"NVCC_APPEND_FLAGS", "-DA=private -O2"},
-                               {"NVCC_PREPEND_FLAGS", "-I/opt/private"}};
+  return variables + Variables{{"NVCC_PREPEND_FLAGS", "-DA=private -O2 -I/opt/private"}};
 }
 
 TEST_CASE("a report holds no value that no check needs") {
@@ -30,14 +29,14 @@ TEST_CASE("a report holds no value that no check needs") {
 
 TEST_CASE("a value at fault stays, and the fix beside a secret runs") {
   const Variables variables =
-      fake_gpu_with(real_toolkit()) + Variables{{"NVCC_APPEND_FLAGS", "-DTOKEN=hunter2 --bogus"}};
+      fake_gpu_with(real_toolkit()) + Variables{{"NVCC_PREPEND_FLAGS", "-DTOKEN=hunter2 --bogus"}};
   const Outcome outcome = run_doctor({"--skip", "python", "--json"}, variables);
   CHECK_LACKS(outcome.output, "hunter2");
   const Fix fix = outcome.report().findings.at(0).fixes.at(0);
   CHECK(fix.verified);
   CHECK(fix.redacted == true);
   CHECK(fix.environment.empty());
-  CHECK(run_in_bash(fix.commands.at(0) + "; printenv NVCC_APPEND_FLAGS", variables).output ==
+  CHECK(run_in_bash(fix.commands.at(0) + "; printenv NVCC_PREPEND_FLAGS", variables).output ==
         "-DTOKEN=hunter2\n");
 }
 

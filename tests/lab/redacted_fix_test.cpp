@@ -27,9 +27,12 @@ TEST_CASE("in real shells, a redacted fix sets the exact value") {
         const std::string commands =
             redacted_commands({.user = "zelda", .home = home, .shell = shell}, name, old, value);
         for (const char* hidden : {"zelda", "quoll", "hunter2"}) CHECK_LACKS(commands, hidden);
-        const std::string script = dir.file("fix", commands + "\n/usr/bin/printenv " + name + "\n");
+        // Under root, fish starts with a USER of its own.
+        const std::string script = dir.file(
+            "fix", formatted("{}\n{}\n/usr/bin/printenv {}\n",
+                             set_variable_command(shell, "USER", "zelda"), commands, name));
         const Variables variables{
-            {"PATH", "/usr/bin:/bin"}, {"HOME", home}, {"USER", "zelda"}, {name, old}};
+            {"PATH", "/usr/bin:/bin"}, {"HOME", home}, {"LANG", "C.UTF-8"}, {name, old}};
         CHECK(run_program({program_path(program), script}, variables).output == value + "\n");
       };
       run("V", "/stubs", "/opt/it's:" + home + "/lib:/a\\b $x\t\xfe:/scratch/zelda/x y:" + home);

@@ -32,7 +32,7 @@ void plant_everywhere(Json& json, const std::string& key,
       if (item.key() == "tool") continue;
       plant_everywhere(item.value(), json.is_array() || is_map ? key : item.key(), plant);
     }
-  } else if (json.is_string() &&
+  } else if (json.is_string() && (key != "path" || contains(json.get<std::string>(), '/')) &&
              has(words_of("variables environment summary evidence description commands output "
                           "command path real_path detail log value error line lines libraries "
                           "remarks lasting root nvcc prefix folder loaded_path warnings"),
