@@ -88,6 +88,7 @@ void deliver(const Report& whole, const Options& options, bool live) {
   if (writes_to_file(options)) {
     style.color = false;
     style.quiet = false;
+    style.brief = false;
     style.verbose |= options.wraps_command;
   }
   deliver_rendered(output::render(shown, format_of(options), style), report, options, live);

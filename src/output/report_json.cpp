@@ -98,6 +98,9 @@ Json report_as_json(const Report& report) {
 }  // namespace
 
 std::string report_to_json(const Report& report) {
+  // That release left no member out, and its reports must come back whole.
+  std::optional<WithDefaults> whole;
+  if (report.tool.version == "0.1.0") whole.emplace();
   return json_text(report_as_json(report), true) + "\n";
 }
 

@@ -5,6 +5,8 @@
 namespace doctor {
 namespace {
 
+thread_local int writers_with_defaults = 0;
+
 // Before parsing, because copying a deep tree is recursive. And an object keeps its keys in order,
 // so it takes quadratic time to fill. The parser's own callback is quadratic on long lists.
 void refuse_outsize_shape(std::string_view text) {
@@ -64,6 +66,12 @@ Json with_strings(Json json, std::string (*rewrite)(std::string_view)) {
 void expect_type(const Json& json, bool is_right, std::string_view wanted) {
   if (!is_right) throw InputError(formatted("expected {}, found {}", wanted, json.type_name()));
 }
+
+WithDefaults::WithDefaults() { ++writers_with_defaults; }
+
+WithDefaults::~WithDefaults() { --writers_with_defaults; }
+
+bool WithDefaults::is_on() { return writers_with_defaults > 0; }
 
 namespace json_detail {
 

@@ -26,6 +26,17 @@ Json with_strings(Json json, std::string (*rewrite)(std::string_view));
 /// Throws InputError unless `is_right`.
 void expect_type(const Json& json, bool is_right, std::string_view wanted);
 
+/// While one lives, this thread also writes the members that `omits_defaults` leaves out.
+class WithDefaults {
+ public:
+  WithDefaults();
+  WithDefaults(const WithDefaults&) = delete;
+  WithDefaults& operator=(const WithDefaults&) = delete;
+  ~WithDefaults();
+
+  static bool is_on();
+};
+
 // The templates below are compiled for hundreds of types, so these do most of their work.
 namespace json_detail {
 
@@ -81,6 +92,7 @@ Json as_json(const T& value) {
   } else if constexpr (Described<T>) {
     Json object = members_as_json(value);
     if constexpr (requires { T::omits_defaults; }) {
+      if (WithDefaults::is_on()) return object;
       static const Json defaults = members_as_json(T{});
       json_detail::erase_members_like(object, defaults);
     }
