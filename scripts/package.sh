@@ -66,3 +66,28 @@ package() {
   cp "$root/packaging/conda/recipe.yaml" "$dist/conda-recipe.yaml"
   (cd "$dist" && sha256sum cuda[-_]doctor-* >SHA256SUMS && ls)
 }
+
+# Has pip clone the last commit and compile it, as `pip install git+URL` does for a user.
+try_install_from_git() {
+  need_packages git python3-venv
+  configure "$build" -DBUILD_TESTING=ON
+  cmake --build "$build" -j "$jobs" --target fake_driver
+  venv=$(mktemp -d)
+  trap 'rm -rf "$venv"' EXIT
+  /usr/bin/python3 -m venv "$venv"
+  (cd "$venv" && bin/pip install --no-cache-dir "git+file://$root")
+  local try=(python3 -B "$root/tests/lab/installed.py" "$build/tests/fakes/driver" "$version")
+  "${try[@]}" "$venv/bin/cuda-doctor"
+  "${try[@]}" "$venv/bin/python" -m cuda_doctor
+}
+
+# freeze_release [BUILD_FOLDER]: without a folder, it builds the program and the fakes.
+freeze_release() {
+  need_packages bubblewrap clustershell python3
+  install_lab
+  if (($# == 0)); then
+    configure_for_tests
+    cmake --build "$build" -j "$jobs"
+  fi
+  /usr/bin/python3 -B "$root/scripts/freeze.py" "${1:-$build}"
+}

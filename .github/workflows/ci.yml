@@ -25,7 +25,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        commands: [lint alone, lab sanitize, windows, lab package test]
+        commands: [lint alone, lab sanitize, windows, lab package test, from-git]
     steps:
       - run: apt-get update && apt-get install -y --no-install-recommends git ca-certificates bzip2
       - uses: actions/checkout@v4
