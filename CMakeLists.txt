@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(cuda-doctor VERSION 0.1.0 LANGUAGES CXX
+project(cuda-doctor VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Tells you why CUDA does not work, and how to fix it")
 
 option(BUILD_TESTING "Build the tests" ON)

@@ -1,7 +1,7 @@
 # For rattler-build, from the top of the source tree.
 package:
   name: cuda-doctor
-  version: 0.1.0
+  version: 0.2.0
 
 source:
   path: ../..

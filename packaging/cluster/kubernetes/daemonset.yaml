@@ -20,7 +20,7 @@ spec:
         - {key: cuda-doctor/fault, operator: Exists}
       containers:
         - name: validate
-          image: cuda-doctor:0.1.0
+          image: cuda-doctor:0.2.0
           command:
             - sh
             - -c

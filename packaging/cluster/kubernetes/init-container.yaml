@@ -8,7 +8,7 @@ spec:
   restartPolicy: Never
   initContainers:
     - name: cuda-doctor
-      image: cuda-doctor:0.1.0
+      image: cuda-doctor:0.2.0
       # Only a fault stops the pod.
       command: [sh, -c, "cuda-doctor validate --json; [ $? -ne 1 ]"]
       env:

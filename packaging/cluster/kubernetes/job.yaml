@@ -24,7 +24,7 @@ spec:
         - {key: nvidia.com/gpu, operator: Exists}
       containers:
         - name: validate
-          image: cuda-doctor:0.1.0
+          image: cuda-doctor:0.2.0
           # A broken node must not fail the Job.
           # The pause keeps a second pod off a node that has finished.
           command: [sh, -c, "cuda-doctor validate --level standard --json; sleep 60"]

@@ -20,7 +20,7 @@ spec:
       containers:
         - name: guard
           command: [sh, /guard/guard.sh]
-          image: cuda-doctor:0.1.0
+          image: cuda-doctor:0.2.0
           env:
             # The stress test of a new node: quick, standard, or such as "burn --duration 10m".
             - {name: LEVEL, value: standard}
