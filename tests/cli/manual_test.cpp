@@ -90,7 +90,6 @@ TEST_CASE("each command in the docs runs, and prints what its page shows") {
     INFO(page);
     const TempDir dir;
     dir.file("train.log", "CUDA error: no kernel image is available for execution on the device\n");
-    dir.file("ticket.txt", "nvcc: command not found\n");
     const std::vector<manual::Block> blocks = manual::blocks_of(page);
     for (std::size_t i = 0; i + 1 < blocks.size(); ++i) {
       const manual::Block& block = blocks[i];
@@ -132,12 +131,15 @@ TEST_CASE(
     "a shown output may differ only in durations, rates, scratch folders and lines left out") {
   CHECK(shows_output("a\n  ...\nd, 1.2 s.\n", "a\nb\nc\nd, 10.9 s.\n"));
   CHECK(shows_output("/tmp/one/a.so: 4.5 GB/s", "/tmp/two/a.so: 12.0 GB/s"));
-  CHECK_FALSE(shows_output("/tmp/one/a.so", "/tmp/one/b.so"));
-  CHECK_FALSE(shows_output("2 switches", "3 switches"));
-  CHECK_FALSE(shows_output("a", "a\nb"));
-  CHECK_FALSE(shows_output("b", "a\nb"));
-  CHECK_FALSE(shows_output("b\n...\na", "a\nb"));
-  CHECK_FALSE(shows_output("a", ""));
+  const std::map<std::string, std::string> different{{"/tmp/one/a.so", "/tmp/one/b.so"},
+                                                     {"2 switches", "3 switches"},
+                                                     {"first", "first\nlast"},
+                                                     {"last", "first\nlast"},
+                                                     {"b\n...\na", "a\nb"},
+                                                     {"a", ""}};
+  for (const auto& pair : different) {
+    CHECK_MESSAGE(!shows_output(pair.first, pair.second), pair.first);
+  }
 }
 
 TEST_CASE("each link between the Markdown files leads to a file, and to a heading in it") {
