@@ -28,6 +28,7 @@ else()
   endforeach()
   install(FILES docs/report.schema.json DESTINATION ${data}/cuda-doctor)
   install(DIRECTORY packaging/cluster DESTINATION ${data}/cuda-doctor USE_SOURCE_PERMISSIONS)
+  install(DIRECTORY packaging/github DESTINATION ${data}/cuda-doctor)
   install(FILES README.md CHANGELOG.md LICENSE ${DOCTOR_NOTICES}
           DESTINATION ${CMAKE_INSTALL_DOCDIR})
   install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})

@@ -42,7 +42,7 @@ need_build_packages() {
 
 need_test_packages() {
   need_packages bubblewrap zsh fish tcsh groff-base python3 python3-jsonschema \
-    libffmpeg-nvenc-dev
+    libffmpeg-nvenc-dev cmark-gfm
 }
 
 need_python_linters() {

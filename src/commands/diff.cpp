@@ -5,6 +5,7 @@
 #include "commands/saved_report.hpp"
 #include "engine/comparison.hpp"
 #include "output/redaction.hpp"
+#include "util/format.hpp"
 
 namespace doctor::commands {
 namespace {
@@ -20,6 +21,14 @@ Report compared(const DiffOptions& paths) {
   const Report b = output::redacted(load_report(paths.b));
   const std::vector<Difference> differences = engine::compare(a, b);
   Report report{.kind = ReportKind::diff, .differences = differences};
+  for (const auto& [name, saved] : {std::pair{"A", &a}, {"B", &b}}) {
+    const LeftOut lost = engine::not_comparable(*saved);
+    if (lost.empty()) continue;
+    if (!report.remarks) report.remarks.emplace();
+    report.remarks->push_back(formatted("Not compared, as ticket {} had no room for it: {}. {}",
+                                        name, left_out_words(lost), how_to_get_all));
+    report.status = ReportStatus::incomplete;
+  }
   if (!differences.empty()) report.status = ReportStatus::warnings;
   return report;
 }

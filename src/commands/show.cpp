@@ -5,6 +5,7 @@
 #include "commands/saved_report.hpp"
 #include "engine/assessment.hpp"
 #include "knowledge/causes.hpp"
+#include "model/left_out.hpp"
 #include "model/unknown_values.hpp"
 #include "output/redaction.hpp"
 #include "util/error.hpp"
@@ -19,6 +20,13 @@ struct ShowOptions {
 };
 
 Report judged_again(const Report& saved) {
+  // Even a lost trial can change the cause that is named.
+  if (const LeftOut lost = left_out_of(saved, "facts"); !lost.empty()) {
+    throw InputError(
+        formatted("this ticket can't be judged again, as it had no room for {}\nLeave out "
+                  "--rejudge, or ask for the file that the same command writes with -o report.json",
+                  left_out_words(lost)));
+  }
   if (saved.record.facts.find<Request>() == nullptr && !saved.command) {
     throw InputError(formatted(
         "this {} report holds no facts about a machine to judge again; leave out --rejudge",

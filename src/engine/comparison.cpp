@@ -111,11 +111,14 @@ Traits traits_of(const Report& report, const Report& other) {
     add_variables(*session, other.record.facts.get<Session>().value_or({}), traits);
   }
   for (const InspectedFile& file : report.files.value_or(std::vector<InspectedFile>{})) {
+    if (!left_out_of(report, "files").empty()) break;
     const std::string code =
         formatted("{} {} ({})", join(file.cubins, " "), join(file.ptx, " "), file.reason);
     traits.push_back({"code in " + path::name(file.path), code});
   }
-  traits.push_back({"values not known to this release", join(unknown_values(report), "; ")});
+  if (!report.left_out) {
+    traits.push_back({"values not known to this release", join(unknown_values(report), "; ")});
+  }
   return traits;
 }
 
@@ -140,9 +143,15 @@ void narrow_to_entries(Difference& difference) {
   if (!a.empty() || !b.empty()) difference = {difference.what + " (entries not in both)", a, b};
 }
 
+bool lacks_findings(const Report& report) {
+  const LeftOut lost = left_out_of(report, "findings");
+  return lost.contains("findings") || lost.contains("findings.cause");
+}
+
 // Each finding of the other report cancels one of this one's, so a second faulty GPU is news.
 // Equal subjects pair up first, but two machines may have other names for theirs.
 std::vector<Finding> findings_only_in(const Report& report, const Report& other) {
+  if (lacks_findings(report) || lacks_findings(other)) return {};
   std::vector<Finding> own = report.findings;
   std::vector<Finding> others = other.findings;
   for (const bool by_subject : {true, false}) {
@@ -193,10 +202,14 @@ struct Suspect {
 std::vector<Suspect> suspects_of(const Report& a, const Report& b,
                                  const std::vector<Finding>& changed) {
   std::vector<Suspect> suspects;
-  const Traits of_b = traits_of(b, a);
+  Traits of_b = traits_of(b, a);
   for (const Trait& trait : traits_of(a, b)) {
     const auto other = std::ranges::find(of_b, trait.name, &Trait::name);
-    if (other == of_b.end() || other->value == trait.value) continue;
+    if (other == of_b.end()) continue;
+    // Two files can have one name. Each is compared once.
+    other->name.clear();
+    if (other->value == trait.value) continue;
+    if (is_cut_short(trait.value) || is_cut_short(other->value)) continue;
     const Suspicion suspicion = suspicion_of(trait, *other, changed);
     if (is_noise(trait.name) && suspicion != Suspicion::blamed) continue;
     suspects.push_back({suspicion, {trait.name, trait.value, other->value}});
@@ -207,6 +220,17 @@ std::vector<Suspect> suspects_of(const Report& a, const Report& b,
 }
 
 }  // namespace
+
+LeftOut not_comparable(const Report& report) {
+  LeftOut lost = left_out_of(report, "facts");
+  std::erase_if(lost, [](const auto& each) {
+    const std::string_view fact = after(each.first, ".");
+    return !has(compared_facts, fact) && fact != "session.variables";
+  });
+  lost.merge(left_out_of(report, "files"));
+  if (lacks_findings(report)) lost.merge(left_out_of(report, "findings"));
+  return lost;
+}
 
 std::vector<Difference> compare(const Report& a, const Report& b) {
   const std::vector<Finding> gone = findings_only_in(a, b);

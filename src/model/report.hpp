@@ -123,6 +123,8 @@ struct Report {
   std::optional<CommandResult> command;
   std::optional<LogSummary> log;
   std::optional<std::vector<Recommendation>> recommendations;
+  /// Only in a ticket that was too long: how many items were dropped or cut, by their field.
+  std::optional<std::map<std::string, std::uint64_t>> left_out;
 
   Record record;                    ///< Saved as "facts".
   EnvironmentChange proven_change;  ///< Every verified fix together, for `env`.
@@ -130,6 +132,6 @@ struct Report {
 BOOST_DESCRIBE_STRUCT(Report, (),
                       (schema_version, kind, tool, created, host, status, duration_ms, redacted,
                        capabilities, checks, findings, remarks, entries, manual, files, differences,
-                       gpus, fleet, command, log, recommendations))
+                       gpus, fleet, command, log, recommendations, left_out))
 
 }  // namespace doctor

@@ -3,116 +3,225 @@
 #include <algorithm>
 
 #include "output/log_lines.hpp"
-#include "output/markup.hpp"
+#include "output/markdown_findings.hpp"
+#include "output/pasted_report.hpp"
 #include "output/peer_table.hpp"
 #include "output/text.hpp"
+#include "output/ticket_json.hpp"
 #include "output/topics.hpp"
+#include "output/versions.hpp"
 #include "output/wording.hpp"
 #include "util/format.hpp"
-#include "util/unicode.hpp"
+#include "util/lists.hpp"
 
 namespace doctor::output {
 namespace {
 
-// Character references are text everywhere: they open no tag, link, emphasis or table cell.
-template <class T>
-std::string inline_text(const T& value) {
-  return markup_text(formatted("{}", value), "&<>`*_[]|\\~$@#!");
-}
+/// Of the part for people. With less than the least, the report below it must give way instead.
+constexpr std::size_t most_page_bytes = 24'000;
+constexpr std::size_t least_page_bytes = 6000;
 
-// The fence is longer than any run of backticks inside, so nothing inside can close it.
-std::string fenced(std::string_view language, const Strings& lines) {
-  std::string body;
-  for (const std::string& line : lines) body += printable_text(line) + "\n";
-  std::size_t longest = 2;
-  std::size_t run = 0;
-  for (const char c : body) {
-    run = c == '`' ? run + 1 : 0;
-    longest = std::max(longest, run);
+constexpr std::size_t lines_of_text_on_top = 24;
+constexpr std::size_t notes_on_top = 3;
+
+/// Each line with those that are indented below it, so that the commands of a fix stay together.
+std::vector<Strings> passages_of(std::string_view text) {
+  std::vector<Strings> passages;
+  for (const auto line : lines_of(trim(text, "\n"))) {
+    if (passages.empty() || !line.starts_with("    ")) passages.emplace_back();
+    passages.back().emplace_back(line);
   }
-  return formatted("{0}{1}\n{2}{0}\n\n", std::string(longest + 1, '`'), language, body);
+  return passages;
 }
 
-std::string fenced_page(std::string_view text) {
-  return fenced("text", split(trim(text, "\n"), '\n'));
-}
-
-std::string folded(std::string_view title, std::string_view body) {
-  return formatted("<details><summary>{}</summary>\n\n{}</details>\n\n", title, body);
-}
-
-std::string finding_section(const Finding& finding, const Report& report) {
-  std::string section = formatted("#### {} {}: {}\n\n", inline_text(finding.severity),
-                                  inline_text(finding.cause), inline_text(summary_of(finding)));
-  if (!finding.evidence.empty()) section += fenced("text", finding.evidence);
-  if (finding.action > Action::none) {
-    section += formatted("**Action:** {}\n\n", inline_text(action_line(finding)));
+/// Text as a terminal shows it: up to `open_lines` in view, and what else fits in a fold.
+std::string text_block(std::string_view title, std::string_view text, std::size_t open_lines,
+                       Room& room) {
+  constexpr std::size_t longest_passage = 4000;
+  Strings open;
+  Strings rest;
+  std::size_t without_room = 0;
+  for (Strings& passage : passages_of(text)) {
+    const std::size_t lines = passage.size();
+    if (join(passage, "\n").size() > longest_passage) {
+      passage = {formatted("(too long to show here: {})", counted(lines, "line"))};
+    }
+    if (without_room > 0 || !room.take(fenced("", passage))) {
+      without_room += lines;
+      continue;
+    }
+    const bool is_on_top = rest.empty() && open.size() + passage.size() <= open_lines;
+    append(is_on_top ? open : rest, passage);
   }
-  if (shares_fix_with_next(finding, report)) return section + "**Fix:** see below.\n\n";
-  for (const Fix& fix : finding.fixes) {
-    const std::string heading = fix_heading(fix, &fix == finding.fixes.data(), false);
-    section += formatted("**{}:** {}\n\n", inline_text(heading), inline_text(fix.description));
-    if (!fix.commands.empty()) section += fenced("sh", fix.commands);
-    if (fix.lasting) section += inline_text(*fix.lasting) + "\n\n";
+  if (without_room > 0) {
+    rest.push_back(formatted("(no room here for {})", counted(without_room, "more line")));
   }
-  return section;
+  return fenced("text", open) + folded(title, fenced("text", rest));
 }
 
-std::string log_section(const LogSummary& log) {
-  std::string section = inline_text(logged_machine_line(log));
-  if (!section.empty()) section += "\n\n";
-  const Strings failures = failed_process_lines(log, false);
-  return failures.empty() ? section : section + fenced("text", failures);
+/// These have a text of their own, in place of checks.
+bool is_a_listing(const Report& report) {
+  return report.manual || report.entries || report.differences || report.recommendations;
 }
 
-Strings topic_lines(const Report& report) {
-  Strings lines{formatted("cuda-doctor {}, {}", report.tool.version, report.created)};
-  for (const Topic& topic : topics_of(report)) {
-    lines.push_back(formatted("{:<6}{:<10}{}", topic.status, topic.name, topic.summary));
+std::string verdict_block(const Report& report) {
+  std::string block = "### cuda-doctor " + inline_text(name_of(report.kind), 20);
+  if (!is_a_listing(report)) block += ": " + inline_text(name_of(report.status), 20);
+  block += "\n\n";
+  std::string verdict = capability_line(report) + " " + tally(report) + ".";
+  if (report.fleet || report.differences) {
+    verdict = as_text(report, {.quiet = true});
+  } else if (is_a_listing(report)) {
+    return block;
   }
-  return lines;
+  block += formatted("**{}**", inline_text(trim(replace_all(verdict, "  ", " ")), 250));
+  if (const std::string basis = basis_line(report); !basis.empty()) {
+    block += " " + inline_text(basis, 200);
+  }
+  return block + "\n\n";
 }
 
-std::string table_of(const std::vector<CheckResult>& checks) {
+std::string list_item(std::string_view name, std::string_view markdown) {
+  return formatted("- **{}:** {}\n", name, markdown);
+}
+
+/// The command is shown exactly, or not at all.
+std::string command_items(const Report& report) {
+  if (!report.command) return "";
+  std::string items;
+  const WatchedCommand watched = report.record.facts.get<WatchedCommand>().value_or({});
+  if (watched.line.size() > 400 || !shows_unchanged(watched.line)) {
+    items = list_item("Command", formatted("can't be shown here ({} bytes)", watched.line.size()));
+  } else if (!watched.line.empty()) {
+    items = list_item("Command", code_span(watched.line));
+  }
+  const std::string ending =
+      or_else(watched.ending, formatted("exit code {}", report.command->exit_code));
+  std::string result = formatted("{}; used the GPU: {}", ending, report.command->used_gpu);
+  if (report.command->runs > 1) result += formatted("; ran {} times", report.command->runs);
+  return items + list_item("Result", inline_text(result, 150));
+}
+
+std::string versions_block(const Report& report) {
+  std::string items = command_items(report);
+  const std::string logged = logged_machine_line(report.log.value_or(LogSummary{}));
+  if (!logged.empty()) items += list_item("The log shows", inline_text(after(logged, ": "), 250));
+  for (const VersionLine& line : versions_of(report)) {
+    items += list_item(line.name, inline_text(line.text, line.name == "Packages" ? 400 : 150));
+  }
+  return items + "\n";
+}
+
+std::string notes_block(const Report& report, Room& room) {
+  Strings notes = remarks_of(report);
+  // Without a verdict, this is the news.
+  for (const CheckResult& check : report.checks) {
+    if (report.status != ReportStatus::incomplete || check.status != CheckStatus::error) continue;
+    notes.push_back(formatted("{} could not tell: {}", check.id, check.summary));
+  }
+  std::string block;
+  std::string more;
+  for (std::size_t i = 0; i < notes.size(); ++i) {
+    const std::string note = formatted("Note: {}\n\n", inline_text(notes[i], 400));
+    if (i < notes_on_top && more.empty() && room.take(note)) {
+      block += note;
+    } else {
+      more += replace_all(cut_short(notes[i], 1000), "\n", " ") + "\n";
+    }
+  }
+  return block + text_block("More notes", more, 0, room);
+}
+
+std::string checks_block(const std::vector<CheckResult>& checks, Room& room) {
+  if (checks.empty()) return "";
   std::string table = "| Check | Status | Summary |\n| --- | --- | --- |\n";
   for (const CheckResult& check : checks) {
-    table += formatted("| {} | {} | {} |\n", inline_text(check.id), inline_text(check.status),
-                       inline_text(check.summary));
+    table += formatted("| {} | {} | {} |\n", inline_text(check.id, 60),
+                       inline_text(name_of(check.status), 20), inline_text(check.summary, 300));
   }
-  return table + "\n";
+  if (!room.take(table))
+    table = formatted("No room here for {}.\n", counted(checks.size(), "check"));
+  return folded("All checks", table + "\n");
+}
+
+std::string topics_block(const Report& report, Room& room) {
+  std::string text;
+  for (const Topic& topic : topics_of(report)) {
+    const std::string line = formatted("{:<6}{:<10}{}", topic.status, topic.name, topic.summary);
+    text += replace_all(cut_short(line, 300), "\n", " ") + "\n";
+  }
+  return text_block("Topics", text, report.findings.empty() ? lines_of_text_on_top : 0, room);
+}
+
+std::string details_block(const Report& report, Room& room) {
+  const std::size_t open_lines = report.findings.empty() ? lines_of_text_on_top : 0;
+  if (report.fleet || is_a_listing(report)) {
+    return text_block("Details", as_text(report, {.verbose = true}), open_lines, room);
+  }
+  std::string block = notes_block(report, room);
+  if (report.log) {
+    block += text_block("Who failed", join(failed_process_lines(*report.log, true), "\n"), 0, room);
+  }
+  if (report.gpus)
+    block += text_block("Peer matrix", join(peer_table(*report.gpus), "\n"), 0, room);
+  if (report.files) {
+    block += text_block("Files", files_as_text(*report.files, {}), open_lines / 2, room);
+  }
+  return block;
+}
+
+/// The part for people. It passes `bytes` only by lines that it always has: the verdict, the
+/// versions, the titles of folds and of the first findings. Those are cut to 16 KB at the worst.
+std::string page_for_people(const Report& report, std::size_t bytes, bool is_short) {
+  constexpr std::size_t for_titles_of_folds = 1000;
+  std::string page = verdict_block(report) + versions_block(report);
+  Room room(bytes - std::min(bytes, size_as_sent(page) + for_titles_of_folds));
+  page += findings_as_markdown(report.findings, room);
+  page += details_block(report, room);
+  return page + (is_short ? topics_block(report, room) : checks_block(report.checks, room));
+}
+
+std::string report_fold(std::string_view json, bool is_whole) {
+  const std::string title =
+      formatted("{} report, {}", is_whole ? "Whole" : "Shortened", title_before_report);
+  return folded(title, formatted("```json\n{}\n```\n\n", json));
+}
+
+/// None where the report would lose something.
+std::optional<std::string> whole_ticket(const Report& report) {
+  const std::optional<std::string> json = whole_ticket_json(report, largest_ticket_bytes);
+  if (!json) return std::nullopt;
+  const std::string fold = report_fold(*json, !report.left_out);
+  Room room(largest_ticket_bytes);
+  if (!room.take(fold)) return std::nullopt;
+  const std::string page = page_for_people(report, std::min(room.left(), most_page_bytes), false);
+  // To keep the report whole is worth a page without details, but not one without the fixes.
+  const bool is_cramped = room.left() < least_page_bytes && contains(page, no_room_for_details);
+  if (is_cramped || !room.take(page)) return std::nullopt;
+  return page + fold;
+}
+
+std::string shortened_ticket(const Report& report) {
+  constexpr std::size_t for_note_and_fold = 1200;
+  const std::string page = page_for_people(report, least_page_bytes, false);
+  const FittedJson json =
+      fitted_ticket_json(report, largest_ticket_bytes - size_as_sent(page) - for_note_and_fold);
+  if (json.left_out.empty()) return page + report_fold(json.text, true);
+  // The names of fields are letters, dots and underscores, so this is Markdown as it stands.
+  return formatted("{}{}\n\n{}", page, left_out_remark(json.left_out),
+                   report_fold(json.text, false));
 }
 
 }  // namespace
 
-std::string as_markdown(const Report& report, std::string_view json) {
-  if (report.manual || report.entries || report.differences || report.fleet ||
-      report.recommendations) {
-    return fenced_page(as_text(report, {.verbose = true}));
-  }
-  std::string page = formatted("### cuda-doctor {}: {}\n\n**{}.**\n\n", inline_text(report.kind),
-                               inline_text(report.status),
-                               inline_text(trim(capability_line(report) + " " + tally(report))));
-  if (const std::string basis = basis_line(report); !basis.empty()) {
-    page += inline_text(basis) + "\n\n";
-  }
-  if (report.command) page += inline_text(command_summary(*report.command)) + "\n\n";
-  if (report.log) page += log_section(*report.log);
-  for (const Finding& finding : report.findings) page += finding_section(finding, report);
-  for (const std::string& remark : remarks_of(report)) {
-    page += formatted("Note: {}\n\n", inline_text(remark));
-  }
-  if (const Strings peers = peer_table(report.gpus.value_or(std::vector<GpuResult>{}));
-      !peers.empty()) {
-    page += folded("Peer matrix", fenced("text", peers));
-  }
-  if (report.files) page += folded("Files", fenced_page(files_as_text(*report.files, {})));
-  if (json.empty()) return page + fenced("text", topic_lines(report));
-  if (!report.checks.empty()) page += folded("All checks", table_of(report.checks));
-  const std::string title =
-      formatted("Whole report, for cuda-doctor show ({}, {})", inline_text(report.tool.version),
-                inline_text(report.created));
-  const std::string safe_json = replace_all(replace_all(json, "`", "\\u0060"), "<", "\\u003c");
-  return page + folded(title, fenced("json", {safe_json}));
+std::string as_markdown(const Report& report) {
+  if (const std::optional<std::string> ticket = whole_ticket(report)) return *ticket;
+  return shortened_ticket(report);
+}
+
+std::string as_short_markdown(const Report& report) {
+  const std::string page = page_for_people(report, most_page_bytes, true);
+  return formatted("{}This is the short form. {}\n", page, how_to_get_all);
 }
 
 }  // namespace doctor::output

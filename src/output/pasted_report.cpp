@@ -48,7 +48,10 @@ std::size_t object_length(std::string_view text) {
 Report report_in(std::string_view bytes) {
   if (trim(bytes).empty()) throw InputError("it is empty");
   const std::string text = unquoted(valid_utf8(decoded_text(bytes)));
-  const auto marker = text.find("\"schema_version\"");
+  constexpr std::string_view first_key = "\"schema_version\"";
+  // In an issue, the user's own words or log may hold that key too.
+  auto marker = text.find(first_key, text.find(title_before_report));
+  if (marker == std::string::npos) marker = text.find(first_key);
   if (marker == std::string::npos) {
     if (trim(text).starts_with('{')) return report_from_json(text);
     throw InputError("it holds no cuda-doctor report; 'cuda-doctor -o report.json' saves one");

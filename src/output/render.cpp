@@ -10,8 +10,7 @@ namespace doctor::output {
 std::string render(const Report& report, Format format, const TextStyle& style) {
   switch (format) {
     case Format::json: return report_to_json(report);
-    case Format::markdown:
-      return as_markdown(report, style.brief ? "" : report_to_json_line(report));
+    case Format::markdown: return style.brief ? as_short_markdown(report) : as_markdown(report);
     case Format::nagios: return as_nagios(report);
     case Format::npd: return as_npd(report);
     case Format::prometheus: return as_prometheus(report);

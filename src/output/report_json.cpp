@@ -1,6 +1,7 @@
 #include "output/report_json.hpp"
 
 #include "model/facts/all.hpp"
+#include "output/repeats.hpp"
 #include "util/json.hpp"
 
 namespace doctor::output {
@@ -82,6 +83,8 @@ Record read_record(const Json& object) {
   return record;
 }
 
+}  // namespace
+
 Json report_as_json(const Report& report) {
   Json record = facts_as_json(report.record.facts);
   for (const Trial& trial : report.record.trials) {
@@ -94,8 +97,6 @@ Json report_as_json(const Report& report) {
   json["facts"] = with_strings(std::move(record), escape_bytes);
   return json;
 }
-
-}  // namespace
 
 std::string report_to_json(const Report& report) {
   return json_text(report_as_json(report), true) + "\n";
@@ -119,6 +120,7 @@ Report report_from_json(std::string_view text) {
   if (report.schema_version < 1) {
     throw InputError(formatted("there is no schema version {}", report.schema_version));
   }
+  unfold_repeats(json);
   read_json(json, report);
   if (json.contains("facts")) {
     report.record = read_record(with_strings(std::move(json["facts"]), unescape_bytes));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
 
@@ -13,6 +14,7 @@ class NewerSchemaError : public InputError {
   using InputError::InputError;
 };
 
+nlohmann::ordered_json report_as_json(const Report& report);
 std::string report_to_json(const Report& report);
 std::string report_to_json_line(const Report& report);
 /// Throws InputError, naming the cause, for anything but a report of a schema that this version

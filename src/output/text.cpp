@@ -161,7 +161,10 @@ void write_difference(Page& page, const Difference& difference) {
   page.paragraph("  B: ", Color::plain, difference.b.empty() ? "(none)" : difference.b, 5);
 }
 
-void write_differences(Page& page, const std::vector<Difference>& differences) {
+void write_differences(Page& page, const std::vector<Difference>& differences, bool is_whole) {
+  if (differences.empty() && !is_whole) {
+    return page.verbatim("No verdict: nothing differs in what could be compared.", 0, Color::bold);
+  }
   if (differences.empty()) return page.verbatim("Nothing that matters differs.", 0, Color::bold);
   if (!page.style().quiet) {
     for (const Difference& difference : differences) write_difference(page, difference);
@@ -228,7 +231,7 @@ std::string as_text(const Report& report, const TextStyle& style) {
   if (report.manual) {
     write_manual(page, *report.manual);
   } else if (report.differences) {
-    write_differences(page, *report.differences);
+    write_differences(page, *report.differences, report.status != ReportStatus::incomplete);
   } else if (report.recommendations) {
     write_recommendations(page, report);
     return page.text();

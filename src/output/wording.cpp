@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "model/left_out.hpp"
 #include "model/unknown_values.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
@@ -113,6 +114,7 @@ std::string fix_heading(const Fix& fix, bool first, bool live) {
 
 Strings remarks_of(const Report& report) {
   Strings remarks = report.remarks.value_or(Strings{});
+  if (report.left_out) remarks.push_back(left_out_remark(*report.left_out));
   for (const std::string& value : unknown_values(report)) {
     remarks.push_back("Not known to this release: " + value);
   }

@@ -54,8 +54,8 @@ void check_every_reader(const std::string& original, const std::string& changed,
     const Outcome shown = run_doctor({"show", "--format", format, "-"}, {}, changed);
     CHECK(shown.code == 0);
     check_shows_as_text(shown);
-    if (format == std::string("markdown") && !shown.output.starts_with("```")) {
-      CHECK_LACKS(before(shown.output, "<details>"), "<b>");
+    if (format == std::string("markdown")) {
+      CHECK_LACKS(before(shown.output, "```"), "<b>");
     }
   }
   const Outcome compared = run_doctor({"diff", original, "-"}, {}, changed);

@@ -71,7 +71,7 @@ TEST_CASE("names and secrets planted in every text of a report are in no redacte
     const Report safe = output::redacted(report);
     const std::string json = output::report_to_json(safe);
     for (const std::string& planted : {user, host, other, secret, uuid, serial}) {
-      CHECK_MESSAGE(!contains(json + output::as_markdown(safe, json), planted), planted);
+      CHECK_MESSAGE(!contains(json + output::as_markdown(safe), planted), planted);
     }
   }
 }
@@ -103,7 +103,7 @@ TEST_CASE("text from a machine stays text") {
                 .checks = {{hostile, CheckStatus::fail, hostile}}};
   report.findings.push_back(
       Finding("no-gpu", hostile).because(hostile).fix(Fix{hostile, {hostile}}));
-  const std::string markdown = output::as_markdown(report, output::report_to_json_line(report));
+  const std::string markdown = output::as_markdown(report);
   std::string fence;
   for (const auto line : lines_of(markdown)) {
     if (fence.empty()) CHECK_LACKS(line, "<script>");
