@@ -209,7 +209,8 @@ std::vector<Suspect> suspects_of(const Report& a, const Report& b,
     // Two files can have one name. Each is compared once.
     other->name.clear();
     if (other->value == trait.value) continue;
-    if (is_cut_short(trait.value) || is_cut_short(other->value)) continue;
+    const bool is_cut = is_cut_short(trait.value) || is_cut_short(other->value);
+    if (is_cut && !trait.value.empty() && !other->value.empty()) continue;
     const Suspicion suspicion = suspicion_of(trait, *other, changed);
     if (is_noise(trait.name) && suspicion != Suspicion::blamed) continue;
     suspects.push_back({suspicion, {trait.name, trait.value, other->value}});
@@ -251,8 +252,9 @@ std::vector<Difference> compare(const Report& a, const Report& b) {
   const auto title = [](const Finding& each) {
     return formatted("{} {}", each.severity, each.cause);
   };
-  for (const Finding& each : appeared) differences.push_back({title(each), "", each.summary});
-  for (const Finding& each : gone) differences.push_back({title(each), each.summary, ""});
+  const auto words = [](const Finding& each) { return or_else(each.summary, "(no summary)"); };
+  for (const Finding& each : appeared) differences.push_back({title(each), "", words(each)});
+  for (const Finding& each : gone) differences.push_back({title(each), words(each), ""});
   if (a.status != b.status) differences.push_back({"status", name_of(a.status), name_of(b.status)});
   append(differences, lesser);
   return differences;

@@ -13,13 +13,13 @@ constexpr std::pair<std::string_view, std::string_view> words_for_fields[] = {
     {"facts.searches", "searches for a setting at fault"},
     {"facts.session.variables", "long variables"},
     {"facts.python_packages.details", "details of Python packages"},
+    {"facts.command.libraries", "details of loaded libraries"},
     {"findings", "whole findings"},
     {"findings.summary", "summaries of findings"},
     {"findings.subjects", "subjects of findings"},
     {"findings.evidence", "lines of evidence"},
     {"findings.checks", "checks named by findings"},
     {"findings.fixes", "fixes or their words"},
-    {"commands", "commands"},
 };
 
 }  // namespace
@@ -57,7 +57,13 @@ std::string left_out_words(const LeftOut& left_out) {
     }
   }
   if (!facts.empty()) {
-    parts.push_back(formatted("{} ({})", counted(facts.size(), "fact"), join(facts, ", ")));
+    constexpr std::size_t most_names = 6;
+    const std::size_t count = facts.size();
+    if (count > most_names) {
+      facts.resize(most_names);
+      facts.push_back(formatted("and {} more", count - most_names));
+    }
+    parts.push_back(formatted("{} ({})", counted(count, "fact"), join(facts, ", ")));
   }
   return join(parts, ", ");
 }

@@ -24,7 +24,7 @@ bool is_cut_short(std::string_view text);
 
 /// What the report lost of this field and of the fields in it.
 LeftOut left_out_of(const Report& report, std::string_view field);
-/// "trials of fixes (2), the fact python_imports"
+/// "trials of fixes (2), 1 fact (python_imports)"
 std::string left_out_words(const LeftOut& left_out);
 /// Says what is left out and how to get it.
 std::string left_out_remark(const LeftOut& left_out);

@@ -132,16 +132,26 @@ std::string notes_block(const Report& report, Room& room) {
   return block + text_block("More notes", more, 0, room);
 }
 
-std::string checks_block(const std::vector<CheckResult>& checks, Room& room) {
+std::string table_of(const std::vector<CheckResult>& checks) {
   if (checks.empty()) return "";
   std::string table = "| Check | Status | Summary |\n| --- | --- | --- |\n";
   for (const CheckResult& check : checks) {
     table += formatted("| {} | {} | {} |\n", inline_text(check.id, 60),
                        inline_text(name_of(check.status), 20), inline_text(check.summary, 300));
   }
-  if (!room.take(table))
-    table = formatted("No room here for {}.\n", counted(checks.size(), "check"));
-  return folded("All checks", table + "\n");
+  return table + "\n";
+}
+
+std::string checks_block(std::vector<CheckResult> checks, Room& room) {
+  std::string table = table_of(checks);
+  if (room.take(table)) return folded("All checks", table);
+  const std::size_t total = checks.size();
+  std::erase_if(checks, [](const CheckResult& check) {
+    return check.status == CheckStatus::pass || check.status == CheckStatus::skip;
+  });
+  if (!room.take(table_of(checks))) checks.clear();
+  return folded("Checks", formatted("{}No room here for {}.\n\n", table_of(checks),
+                                    counted(total - checks.size(), "check")));
 }
 
 std::string topics_block(const Report& report, Room& room) {
@@ -159,6 +169,9 @@ std::string details_block(const Report& report, Room& room) {
     return text_block("Details", as_text(report, {.verbose = true}), open_lines, room);
   }
   std::string block = notes_block(report, room);
+  if (const auto* watched = report.record.facts.find<WatchedCommand>()) {
+    block += text_block("From the command's output", watched->output, 0, room);
+  }
   if (report.log) {
     block += text_block("Who failed", join(failed_process_lines(*report.log, true), "\n"), 0, room);
   }
@@ -203,13 +216,16 @@ std::optional<std::string> whole_ticket(const Report& report) {
 
 std::string shortened_ticket(const Report& report) {
   constexpr std::size_t for_note_and_fold = 1200;
-  const std::string page = page_for_people(report, least_page_bytes, false);
-  const FittedJson json =
-      fitted_ticket_json(report, largest_ticket_bytes - size_as_sent(page) - for_note_and_fold);
-  if (json.left_out.empty()) return page + report_fold(json.text, true);
+  const std::string least_page = page_for_people(report, least_page_bytes, false);
+  const FittedJson json = fitted_ticket_json(
+      report, largest_ticket_bytes - size_as_sent(least_page) - for_note_and_fold);
+  std::string end = report_fold(json.text, json.left_out.empty());
   // The names of fields are letters, dots and underscores, so this is Markdown as it stands.
-  return formatted("{}{}\n\n{}", page, left_out_remark(json.left_out),
-                   report_fold(json.text, false));
+  if (!json.left_out.empty()) end = formatted("{}\n\n{}", left_out_remark(json.left_out), end);
+  // A fact that did not fit has left some room.
+  Room room(largest_ticket_bytes - size_as_sent(end));
+  const std::string page = page_for_people(report, std::min(room.left(), most_page_bytes), false);
+  return (room.take(page) ? page : least_page) + end;
 }
 
 }  // namespace

@@ -59,7 +59,8 @@ std::string inline_text(std::string_view text, std::size_t limit) {
       escaped.replace(at, underscore.size(), "_");
     }
   }
-  return escaped;
+  // So do C:\\Users and \~/.bashrc.
+  return replace_all(replace_all(escaped, "&#92;", "\\\\"), "&#126;", "\\~");
 }
 
 std::string title_text(std::string_view text, std::size_t limit) {

@@ -205,7 +205,7 @@ std::string run_as_text(const Report& report, const CommandResult& command,
     if (report.findings.empty()) {
       page.verbatim("cuda-doctor: " + remark, 0);
     } else {
-      page.paragraph("Note: " + remark + ".");
+      page.paragraph("Note: " + remark + (remark.ends_with('.') ? "" : "."));
     }
   }
   if (!report.findings.empty()) {

@@ -80,6 +80,10 @@ class Drafter {
       : whole_(whole), earlier_(std::move(earlier)), room_(room) {}
 
   Draft best() const {
+    // Most often only the facts are too long.
+    TrimLimits widest;
+    for (const Wish& wish : wishes_by_use) widest.*wish.limit = wish.value;
+    if (Draft all = draft(widest); all.bytes <= room_) return all;
     TrimLimits limits;
     std::vector<std::size_t TrimLimits::*> at_their_most;
     for (const Wish& wish : wishes_by_use) {
@@ -131,7 +135,6 @@ class Drafter {
   std::size_t room_;
 };
 
-/// Returns how many were cut.
 std::size_t cut_long_variables(Json& session) {
   std::size_t count = 0;
   for (Json& variable : session["variables"]) {
@@ -143,7 +146,6 @@ std::size_t cut_long_variables(Json& session) {
   return count;
 }
 
-/// Returns how many distributions there are.
 std::size_t keep_only_versions(Json& packages) {
   const auto name_and_version = [](const Json& distribution) {
     return Json{{"name", distribution["name"]}, {"version", distribution["version"]}};
@@ -161,6 +163,24 @@ std::size_t keep_only_versions(Json& packages) {
   }
   return std::max<std::size_t>(packages["distributions"].size(), 1);
 }
+
+std::size_t drop_loaded_libraries(Json& command) {
+  const std::size_t count = command["libraries"].size();
+  command.erase("libraries");
+  command.erase("processes");
+  return count;
+}
+
+/// A bulky fact that people and `diff` have use for, even without one part.
+struct BriefForm {
+  std::string_view fact;
+  std::string_view part;
+  std::size_t (*shorten)(Json& value);  ///< Returns how many items lost something.
+};
+
+constexpr BriefForm brief_forms[] = {{"session", "variables", cut_long_variables},
+                                     {"python_packages", "details", keep_only_versions},
+                                     {"command", "libraries", drop_loaded_libraries}};
 
 /// Puts facts into a draft while there is room.
 class FactFiller {
@@ -207,14 +227,15 @@ class FactFiller {
     return true;
   }
 
-  bool take_in_brief(const std::string& key, Json fact) {
-    if (!fact.contains("value") || !is_one_of(key, {"session", "python_packages"})) return false;
-    const bool is_session = key == "session";
-    const std::size_t count =
-        is_session ? cut_long_variables(fact["value"]) : keep_only_versions(fact["value"]);
+  bool take_in_brief(const std::string& key, const Json& whole) {
+    const BriefForm* form =
+        first_where(brief_forms, [&](const BriefForm& each) { return each.fact == key; });
+    if (form == nullptr || !whole.contains("value")) return false;
+    Json fact = whole;
+    const std::size_t count = form->shorten(fact["value"]);
     constexpr std::size_t size_of_note = 60;
     if (count == 0 || !take(key, fact, size_of_note)) return false;
-    left_out_[is_session ? "facts.session.variables" : "facts.python_packages.details"] = count;
+    left_out_[formatted("facts.{}.{}", key, form->part)] = count;
     lost_a_fact_ = true;
     return true;
   }

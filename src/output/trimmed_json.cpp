@@ -44,7 +44,7 @@ class Trimmer {
     if (whole.is_array()) return list(whole, field, limits_.other_items, text_limit);
     if (whole.is_object()) return object(whole, field, text_limit);
     if (!whole.is_string()) return whole;
-    const std::string text = cut_short(json_detail::text_of(whole), text_limit);
+    std::string text = cut_short(json_detail::text_of(whole), text_limit);
     if (text != json_detail::text_of(whole)) count(field, 1);
     return text;
   }
@@ -75,7 +75,8 @@ class Trimmer {
       }
       // Deeper names, and those of capabilities, can be any text.
       const bool names_a_field = !contains(field, '.') && field != "capabilities";
-      kept[name] = value(member.value(), names_a_field ? field + "." + name : field, text_limit);
+      const std::string inner = names_a_field ? formatted("{}.{}", field, name) : field;
+      kept[name] = value(member.value(), inner, text_limit);
     }
     drop_long_commands(kept, "commands");
     drop_long_commands(kept, "drain_commands");

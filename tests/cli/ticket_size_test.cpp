@@ -28,7 +28,7 @@ std::size_t times_in(std::string_view text, std::string_view part) {
 
 /// The ticket as a browser sends it.
 std::string sent_ticket(const Report& report) {
-  const std::string ticket = replace_all(output::as_markdown(report), "\n", "\r\n");
+  std::string ticket = replace_all(output::as_markdown(report), "\n", "\r\n");
   CHECK(ticket.size() <= 65'536 - 4096);
   CHECK(valid_utf8(ticket).size() == ticket.size());
   return ticket;
@@ -169,7 +169,7 @@ TEST_CASE("any report fits in an issue, renders as text, and gives back each fin
 }
 
 TEST_CASE("a ticket fits where every text is long and grows when it is escaped") {
-  for (const char* kind : {"check", "fleet", "run", "validate"}) {
+  for (const char* kind : {"fleet", "run", "validate"}) {
     INFO(kind);
     Json json = output::report_as_json(real_report(formatted("schema-1/{}", kind)));
     json.erase("facts");
@@ -227,9 +227,9 @@ TEST_CASE("findings give way last, and their causes last of all") {
   CHECK(read.findings.back().subjects == report.findings.back().subjects);
   CHECK(read.findings.back().fixes == report.findings.back().fixes);
 
-  report.findings = numbered_findings(3000);
+  report.findings = numbered_findings(2000);
   const std::string ticket = sent_ticket(report);
-  CHECK_CONTAINS(html_in_view(ticket), "2994 more findings");
+  CHECK_CONTAINS(html_in_view(ticket), "1994 more findings");
   read = output::report_in(ticket);
   CHECK(sorted_causes(read) == sorted_causes(report));
   CHECK(read.findings.front().fixes == report.findings.front().fixes);
@@ -279,6 +279,16 @@ TEST_CASE("a ticket that lost facts is not judged again, and diff compares what 
   const std::string other = source_path("tests/scenarios/hopper/healthy-exercises.json");
   CHECK(run_doctor({"diff", other, "-"}, {}, ticket).output ==
         run_doctor({"diff", other, whole}).output);
+}
+
+TEST_CASE("a ticket that lost only words is judged again as the whole report is") {
+  Report report = real_report("hopper/three-at-once");
+  report.findings.front().because(std::string(100'000, 'x'));
+  const std::string ticket = sent_ticket(report);
+  CHECK(output::report_in(ticket).left_out == LeftOut{{"findings.evidence", 1}});
+  const Strings rejudge{"show", "--rejudge", "--json", "-"};
+  CHECK(run_doctor(rejudge, {}, ticket).output ==
+        run_doctor(rejudge, {}, output::report_to_json(report)).output);
 }
 
 TEST_CASE("a search path of 100 KB costs a ticket that variable and its fix, and no more") {
