@@ -175,8 +175,9 @@ std::string details_block(const Report& report, Room& room) {
   if (report.log) {
     block += text_block("Who failed", join(failed_process_lines(*report.log, true), "\n"), 0, room);
   }
-  if (report.gpus)
+  if (report.gpus) {
     block += text_block("Peer matrix", join(peer_table(*report.gpus), "\n"), 0, room);
+  }
   if (report.files) {
     block += text_block("Files", files_as_text(*report.files, {}), open_lines / 2, room);
   }

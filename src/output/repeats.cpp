@@ -12,7 +12,7 @@ const Json* value_of_fact(const Json& facts, const std::string& key) {
 /// Keeps a small file from unfolding into a huge report.
 class RepeatCounter {
  public:
-  const Json& copy_of(const Json& json) {
+  Json copy_of(const Json& json) {
     constexpr std::size_t cost_of_any_copy = 100;
     bytes_ += cost_of_any_copy + json_text(json).size();
     if (bytes_ <= most_repeated_bytes) return json;
@@ -32,7 +32,8 @@ Json unfolded_findings(Json& findings, RepeatCounter& counter) {
     read_member(finding, "times", times);
     if (like) {
       if (*like >= all.size()) throw InputError("a finding is like one that is not before it");
-      for (const auto& member : counter.copy_of(all[*like]).items()) {
+      const Json earlier = counter.copy_of(all[*like]);
+      for (const auto& member : earlier.items()) {
         if (!finding.contains(member.key())) finding[member.key()] = member.value();
       }
     }

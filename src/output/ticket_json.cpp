@@ -96,17 +96,15 @@ class Drafter {
  private:
   Draft draft(const TrimLimits& limits) const {
     Draft result{{}, earlier_};
-    result.json = trimmed_json(whole_, limits, result.left_out);
-    Json& findings = result.json["findings"];
-    const bool unfolds_too_far = json_text(findings).size() > most_unfolded_bytes;
-    findings = findings_without_repeats(findings);
+    TrimmedJson trimmed = trimmed_json(whole_, limits, result.left_out);
+    result.json = std::move(trimmed.json);
     LeftOut at_worst = result.left_out;
     for (const auto& fact : whole_["facts"].items()) {
       at_worst["facts." + fact.key()] += fact.value().size();
     }
     const Json rest{{"left_out", as_json(at_worst)}, {"facts", Json::object()}};
     result.bytes = ticket_text(result.json).size() + ticket_text(rest).size();
-    if (unfolds_too_far) result.bytes = no_limit;
+    if (trimmed.unfolded_bytes > most_unfolded_bytes) result.bytes = no_limit;
     return result;
   }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "output/repeats.hpp"
+
 namespace doctor::output {
 namespace {
 
@@ -15,11 +17,19 @@ bool is_good_news(const Json& item) {
   return false;
 }
 
+std::string kind_of_finding(const Json& finding) {
+  std::string kind;
+  for (const char* name : {"cause", "severity", "confidence", "action"}) {
+    if (finding.contains(name)) kind.append(json_detail::text_of(finding[name])) += '\0';
+  }
+  return kind;
+}
+
 class Trimmer {
  public:
   Trimmer(const TrimLimits& limits, LeftOut& left_out) : limits_(limits), left_out_(left_out) {}
 
-  Json report(const Json& whole) {
+  TrimmedJson report(const Json& whole) {
     Json kept = Json::object();
     for (const auto& member : whole.items()) {
       const std::string& name = member.key();
@@ -32,7 +42,7 @@ class Trimmer {
         count(name, part.size());
       }
     }
-    return kept;
+    return {std::move(kept), unfolded_bytes_};
   }
 
  private:
@@ -126,32 +136,50 @@ class Trimmer {
     return kept;
   }
 
-  /// Those of which only the cause and severity are left stand next to their equals, so that they
-  /// can be counted.
   Json findings(const Json& whole) {
     const std::size_t total = std::min(whole.size(), limits_.findings);
-    const std::size_t first_bare =
-        std::max({limits_.with_subjects, limits_.with_summary, limits_.with_fixes});
+    const std::size_t first_bare = std::min(
+        total, std::max({limits_.with_subjects, limits_.with_summary, limits_.with_fixes}));
     count("findings", whole.size() - total);
     Json kept = Json::array();
-    Json kinds = Json::array();
-    std::map<std::string, std::size_t> count_of_kind;
-    for (std::size_t index = 0; index < total; ++index) {
-      Json each = finding(whole[index], index);
-      if (index < first_bare) {
-        kept.push_back(std::move(each));
-      } else if (++count_of_kind[json_text(each)] == 1) {
-        kinds.push_back(std::move(each));
+    for (std::size_t index = 0; index < first_bare; ++index) {
+      kept.push_back(finding(whole[index], index));
+    }
+    unfolded_bytes_ = json_text(kept).size();
+    kept = findings_without_repeats(kept);
+    add_bare_findings(whole, first_bare, total, kept);
+    return kept;
+  }
+
+  /// Only the cause and severity are left of these, so each kind is written once, with its count.
+  void add_bare_findings(const Json& whole, std::size_t first, std::size_t end, Json& kept) {
+    struct Kind {
+      std::size_t place = 0;
+      std::size_t times = 0;
+    };
+    std::map<std::string, Kind> kinds;
+    for (std::size_t index = first; index < end; ++index) {
+      Kind& kind = kinds[kind_of_finding(whole[index])];
+      if (++kind.times == 1) {
+        kind.place = kept.size();
+        kept.push_back(finding(whole[index], index));
+        continue;
+      }
+      for (const char* name : {"summary", "subjects", "evidence", "checks", "fixes"}) {
+        const Json& lost = whole[index][name];
+        const bool has_no_words = lost.is_string() && json_detail::text_of(lost).empty();
+        if (!has_no_words) count(std::string("findings.") + name, lost.size());
       }
     }
-    for (const Json& kind : kinds) {
-      for (auto left = count_of_kind[json_text(kind)]; left > 0; --left) kept.push_back(kind);
+    for (const auto& [name, kind] : kinds) {
+      if (kind.times > 1) kept[kind.place]["times"] = kind.times;
+      unfolded_bytes_ += kind.times * json_text(kept[kind.place]).size();
     }
-    return kept;
   }
 
   const TrimLimits& limits_;
   LeftOut& left_out_;
+  std::size_t unfolded_bytes_ = 0;
 };
 
 }  // namespace
@@ -160,7 +188,7 @@ std::string ticket_text(const Json& json) {
   return replace_all(replace_all(json_text(json), "`", "\\u0060"), "<", "\\u003c");
 }
 
-Json trimmed_json(const Json& report, const TrimLimits& limits, LeftOut& left_out) {
+TrimmedJson trimmed_json(const Json& report, const TrimLimits& limits, LeftOut& left_out) {
   return Trimmer(limits, left_out).report(report);
 }
 

@@ -29,7 +29,12 @@ struct TrimLimits {
 /// One line of ASCII, without a character that could end a fence or start a tag.
 std::string ticket_text(const Json& json);
 
-/// The report within these limits, without its facts. Adds what is lost to `left_out`.
-Json trimmed_json(const Json& report, const TrimLimits& limits, LeftOut& left_out);
+struct TrimmedJson {
+  Json json;
+  std::size_t unfolded_bytes = 0;  ///< Of the findings, once a reader has undone their repeats.
+};
+
+/// The report within these limits, without facts or repeats. Adds what is lost to `left_out`.
+TrimmedJson trimmed_json(const Json& report, const TrimLimits& limits, LeftOut& left_out);
 
 }  // namespace doctor::output
