@@ -253,8 +253,9 @@ TEST_CASE("findings that find no room are counted, and are no difference") {
 
 TEST_CASE("of thousands of files, a ticket keeps the one that can't run") {
   Report report{.kind = ReportKind::inspect, .files = std::vector<InspectedFile>(2000)};
-  for (InspectedFile& file : *report.files)
+  for (InspectedFile& file : *report.files) {
     file = {.path = "lib/a.so", .verdict = CodeVerdict::native};
+  }
   report.files->back() = {.path = "lib/last.so", .verdict = CodeVerdict::none};
   const Report read = output::report_in(sent_ticket(report));
   CHECK(read.files.value().back().path == "lib/last.so");
