@@ -26,6 +26,15 @@ bool has_fix_to_try(const Finding& finding) {
   return std::ranges::any_of(finding.fixes, [](const Fix& fix) { return !fix.change().empty(); });
 }
 
+// General advice may unset the whole variable of which the first fix, tried, changes only a part.
+void drop_rougher_fixes(std::vector<Fix>& fixes) {
+  for (const auto& setting : VariableChanges(fixes.front().environment)) {
+    const Strings unset{"unset " + setting.first};
+    std::erase_if(fixes,
+                  [&](const Fix& fix) { return fix.change().empty() && fix.commands == unset; });
+  }
+}
+
 class Prover {
  public:
   Prover(const Facts& facts, const CheckList& selected, const Diagnosis& first,
@@ -159,6 +168,7 @@ class Prover {
                                       "help here. Attach this report to a ticket.",
                        .commands = {"cuda-doctor -o cuda-doctor.json"}});
     }
+    if (fixed) drop_rougher_fixes(fixes);
     if (fixed) move_on(index, std::move(*fixed));
   }
 

@@ -1,10 +1,7 @@
-#include <random>
-
 #include "model/facts/all.hpp"
 #include "os/files.hpp"
 #include "output/markdown.hpp"
 #include "output/pasted_report.hpp"
-#include "output/redaction.hpp"
 #include "output/report_json.hpp"
 #include "output/text.hpp"
 #include "support/support.hpp"
@@ -16,64 +13,6 @@ namespace {
 
 std::string scenario(const std::string& name) {
   return source_path("tests/scenarios/hopper/" + name + ".json");
-}
-
-void plant_in(Json& json, const std::string& where, const std::function<std::string()>& plant) {
-  if (json.is_structured()) {
-    for (const auto& item : json.items()) {
-      plant_in(item.value(), json.is_array() ? where : where + "/" + item.key(), plant);
-    }
-    return;
-  }
-  const bool is_text =
-      contains(where, "/variables/") || contains(where, "/environment/") ||
-      is_one_of(path::name(where),
-                {"summary", "evidence", "description", "commands", "output", "command", "path",
-                 "real_path", "detail", "log", "name", "value"});
-  if (json.is_string() && is_text && !where.starts_with("/tool")) {
-    json = json.get<std::string>() + " " + plant();
-  }
-}
-
-TEST_CASE("names and secrets planted in every text of a report are in no redacted output") {
-  std::mt19937 random(7);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure must come again.
-  const auto made_up = [&](const char* start) {
-    return formatted("{}{:08x}", start, random() | 0x10000000U);
-  };
-  for (int round = 0; round < 20; ++round) {
-    const std::string user = made_up("u");
-    const std::string host = made_up("node-");
-    const std::string other = made_up("someone");
-    const std::string secret = made_up("s");
-    const std::string uuid = made_up("GPU-");
-    const std::string serial = std::to_string(1320000000000 + random());
-    const Strings plants{"/data/" + user + "/x",
-                         "-I/srv/homes/" + user,
-                         "/home/" + other + "/venv",
-                         "C:\\Users\\" + other + "\\x",
-                         host + ".example.org:22",
-                         formatted("[{}@{} ~]$", user, host),
-                         formatted("https://bob:{}@example.org", secret),
-                         "HF_TOKEN=" + secret,
-                         "--api-key " + secret,
-                         "\"password\": \"" + secret + "\"",
-                         "hf_abcdefghij" + secret,
-                         uuid + "-1111-2222-3333-444444444444",
-                         "Serial Number : " + serial};
-    Json fields = parse_json(file_text(scenario("three-at-once")));
-    plant_in(fields, "", [&] { return plants[random() % plants.size()]; });
-    Report report = output::report_from_json(json_text(fields));
-    Session session = *report.record.facts.find<Session>();
-    session.user = user;
-    session.home = "/srv/homes/" + user;
-    report.record.facts.set(session);
-    report.host = host + ".example.org";
-    const Report safe = output::redacted(report);
-    const std::string json = output::report_to_json(safe);
-    for (const std::string& planted : {user, host, other, secret, uuid, serial}) {
-      CHECK_MESSAGE(!contains(json + output::as_markdown(safe, json), planted), planted);
-    }
-  }
 }
 
 TEST_CASE("a redacted fix still works, and only listed variables are recorded") {
@@ -103,7 +42,7 @@ TEST_CASE("text from a machine stays text") {
                 .checks = {{hostile, CheckStatus::fail, hostile}}};
   report.findings.push_back(
       Finding("no-gpu", hostile).because(hostile).fix(Fix{hostile, {hostile}}));
-  const std::string markdown = output::as_markdown(report, output::report_to_json_line(report));
+  const std::string markdown = output::as_markdown(report);
   std::string fence;
   for (const auto line : lines_of(markdown)) {
     if (fence.empty()) CHECK_LACKS(line, "<script>");

@@ -89,8 +89,8 @@ TEST_CASE("bash's words mean the same in the other shells") {
     Fix fix = original;
     checks::spell_for_shell(shell_of_program(program).value(), false, fix);
     const std::string script = dir.file("script", join(fix.commands, "\n") + "\n");
-    CHECK_MESSAGE(run_program({program_path(program), script}, variables).output == expected,
-                  program);
+    const std::string shell = program_path(program);
+    CHECK_MESSAGE(run_program({shell, script}, variables).output == expected, program);
   }
 }
 

@@ -20,6 +20,7 @@ TEST_CASE("in real shells, a redacted fix sets the exact value") {
   const TempDir dir;
   for (const std::string& program : words_of("bash dash zsh fish tcsh")) {
     const Shell shell = shell_of_program(program).value();
+    const std::string path = program_path(program);
     for (const std::string& home : {dir.folder("zelda"), dir.folder("zelda o'k\\\xff!")}) {
       const auto run = [&](const std::string& name, const std::string& old,
                            const std::string& value) {
@@ -33,7 +34,7 @@ TEST_CASE("in real shells, a redacted fix sets the exact value") {
                              set_variable_command(shell, "USER", "zelda"), commands, name));
         const Variables variables{
             {"PATH", "/usr/bin:/bin"}, {"HOME", home}, {"LANG", "C.UTF-8"}, {name, old}};
-        CHECK(run_program({program_path(program), script}, variables).output == value + "\n");
+        CHECK(run_program({path, script}, variables).output == value + "\n");
       };
       run("V", "/stubs", "/opt/it's:" + home + "/lib:/a\\b $x\t\xfe:/scratch/zelda/x y:" + home);
       run("V", "/home/quoll/lib", home + "/lib:/home/quoll/lib");
@@ -50,10 +51,10 @@ TEST_CASE("in PowerShell, a redacted fix sets the exact value") {
   const std::string commands = redacted_commands(
       {.user = "zelda", .home = home, .shell = Shell::powershell}, "V", "", value);
   CHECK_LACKS(lowercase(commands), "zelda");
-  CHECK(run_powershell(formatted("{}\n$env:USERNAME = 'zelda'\n{}\n$env:V\n",
-                                 set_variable_command(Shell::powershell, "USERPROFILE", home),
-                                 commands))
-            .output == value + "\n");
+  const Outcome outcome = run_powershell(
+      formatted("{}\n$env:USERNAME = 'zelda'\n{}\n$env:V\n",
+                set_variable_command(Shell::powershell, "USERPROFILE", home), commands));
+  CHECK(outcome.output == value + "\n");
 }
 
 }  // namespace

@@ -146,9 +146,8 @@ TEST_CASE("ibv_devinfo is read too") {
 }
 
 TEST_CASE("real dumps and a real syslog name their ports") {
-  const auto capture = [](const std::string& name) {
-    return file_text(shared_path("captures/" + name));
-  };
+  const std::string captures = shared_path("captures");
+  const auto capture = [&](const std::string& name) { return file_text(captures + "/" + name); };
   for (const char* name : {"some.down.1", "some.down.with.polling.1"}) {
     CHECK(ports_blamed_in(capture(formatted("gpud/ibstat.47.0.h100.{}", name))) ==
           "error mlx5_11:1 mlx5_5:1");

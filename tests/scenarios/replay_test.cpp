@@ -40,5 +40,13 @@ TEST_CASE("reports from a real GPU and from Windows are judged as they were ther
   }
 }
 
+TEST_CASE("beside a proven change of a variable, no advice unsets all of it") {
+  const Report saved = output::report_from_json(
+      file_text(source_path("tests/scenarios/hopper/run-empty-cudnn.json")));
+  const Finding finding = engine::assess(saved.record).findings.at(0);
+  CHECK(finding.fixes.at(0).verified);
+  CHECK_LACKS(all_text(finding), "unset LD_LIBRARY_PATH");
+}
+
 }  // namespace
 }  // namespace doctor::testing
