@@ -3,6 +3,7 @@
 #include "checks/advice/advice.hpp"
 #include "commands/check.hpp"
 #include "commands/output.hpp"
+#include "commands/time_limit.hpp"
 #include "engine/examination.hpp"
 #include "knowledge/releases.hpp"
 #include "util/error.hpp"
@@ -68,7 +69,7 @@ Report advised(const Options& options, const AdviseOptions& own) {
   validate_machine_options(options);
   const Strings targets = targets_in(own);
   const checks::MachineDescription description = description_in(own);
-  const Deadline deadline(options.timeout());
+  const Deadline deadline = deadline_of(options);
   Request request = options.request;
   request.reads_driver_install = description.empty();
   Facts facts = engine::observe(checks::facts_for_advice(), deadline, request);
@@ -90,8 +91,7 @@ Command advise_command(Options& options) {
       {"--python-version", &own->python_version, "For a machine with this Python, such as 3.12",
        "X.Y"},
       {"--python", &options.request.python, "For this Python, or the environment in this folder",
-       "PATH", Completion::files},
-      {"--timeout", &options.timeout_seconds, "Deadline for asking the driver (60)", "SECONDS"}};
+       "PATH", Completion::files}};
   return {.name = "advise",
           .description = "Say what to install for this machine",
           .options = list,

@@ -1,6 +1,7 @@
 #include "commands/check.hpp"
 
 #include "commands/output.hpp"
+#include "commands/time_limit.hpp"
 #include "engine/examination.hpp"
 #include "engine/selection.hpp"
 #include "os/environment.hpp"
@@ -63,7 +64,7 @@ Report examine_machine(const Options& options) {
   const auto progress = [&](std::string_view doing) {
     show_progress(options, formatted("{}...", doing));
   };
-  Report report = engine::examine(options.request, Deadline(options.timeout()), progress);
+  Report report = engine::examine(options.request, deadline_of(options), progress);
   show_progress(options, "");
   stamp(report);
   return report;

@@ -64,6 +64,7 @@ struct Command {
   /// With any format come --format, --json and -o.
   std::vector<output::Format> formats;
   bool takes_rules = true;
+  bool times_each_node = false;  ///< --timeout is then not for the whole run.
   output::ExitRule exit_rule = output::ExitRule::by_status;
   /// Does the work, writes the output, and returns the report. Throws InputError. A group has none.
   std::function<Report()> run;

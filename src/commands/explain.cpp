@@ -4,6 +4,7 @@
 #include "commands/check.hpp"
 #include "commands/log_input.hpp"
 #include "commands/output.hpp"
+#include "commands/time_limit.hpp"
 #include "engine/examination.hpp"
 #include "knowledge/causes.hpp"
 #include "logs/confirmation.hpp"
@@ -63,15 +64,14 @@ bool is_of_another_system(const LogSummary& log) {
 }
 
 checks::LogReader this_reader(const Options& options) {
-  const Facts facts =
-      engine::observe(FactMask().set(fact_id<Session>), Deadline(options.timeout()));
+  const Facts facts = engine::observe(FactMask().set(fact_id<Session>), deadline_of(options));
   return {facts.get<Session>().value_or({}).shell, os::on_windows};
 }
 
 // A machine with no container engine has not written an engine's log.
 bool has_engine(const Options& options) {
   const Facts facts = engine::observe(FactMask().set(fact_id<ContainerHost>),
-                                      Deadline(options.timeout()).at_most(Milliseconds(5000)));
+                                      deadline_of(options).at_most(Milliseconds(5000)));
   return !facts.get<ContainerHost>().value_or({}).engines.empty();
 }
 

@@ -9,6 +9,7 @@
 #include "commands/output.hpp"
 #include "commands/sent_files.hpp"
 #include "commands/validate.hpp"
+#include "fleet/digest.hpp"
 #include "fleet/drain_reason.hpp"
 #include "fleet/launchers.hpp"
 #include "fleet/network/record_file.hpp"
@@ -131,6 +132,23 @@ Strings remarks_about(const Strings& without_gpus, const Strings& to_resume) {
   return remarks;
 }
 
+struct SavedAnswer {
+  std::string why_silent;  ///< What to say if the summary finds no report.
+  std::string write_error;
+  std::string unsaved_json;
+};
+
+// A node's verdict counts even where the disk had no room for its report.
+void add_unsaved(SavedAnswer& answer, fleet::Collection& collection) {
+  if (answer.write_error.empty()) return;
+  collection.unreadable.push_back(answer.write_error);
+  try {
+    collection.nodes.push_back(fleet::digest_report(answer.unsaved_json).node);
+  } catch (const InputError& error) {
+    answer.why_silent = error.what();
+  }
+}
+
 /// The folder that gets a file for each node.
 struct ReportFolder {
   std::string path;
@@ -139,25 +157,30 @@ struct ReportFolder {
   bool holds(const std::string& node) const { return os::real_files().exists(file_of(node)); }
 
   void create(const Strings& nodes) const {
-    std::error_code error;
-    std::filesystem::create_directories(path, error);
-    if (error) throw InputError(formatted("can't make {}: {}", path, error.message()));
+    os::make_folders(path);
     os::replace_file(path::join(path, fleet::expected_nodes_file), fold_node_set(nodes) + "\n");
   }
 
-  /// Saves the report in the node's output. Returns what to say if the summary finds none there.
-  std::string save(const std::string& node, const std::string& output, std::string reason) const {
+  /// Saves the report in the node's output.
+  SavedAnswer save(const std::string& node, const std::string& output, std::string reason) const {
+    std::string json;
     try {
       Report report = output::report_in(output);
       report.host = node;
-      reason = "its report could not be saved in " + path;
-      os::replace_file(file_of(node), output::report_to_json(report));
-      return "its report can't be read";
+      json = output::report_to_json(report);
     } catch (const output::NewerSchemaError& error) {
-      return error.what();
+      return {error.what()};
     } catch (const InputError&) {
-      return reason;
+      return {std::move(reason)};
     }
+    SavedAnswer answer{"its report can't be read"};
+    try {
+      os::replace_file(file_of(node), json);
+    } catch (const InputError& error) {
+      answer.write_error = error.what();
+      answer.unsaved_json = std::move(json);
+    }
+    return answer;
   }
 };
 
@@ -185,13 +208,13 @@ Report run_fleet(const Options& options, const FleetRunOptions& own) {
   folder.create(all_nodes);
 
   std::mutex mutex;
-  std::map<std::string, std::string> reasons;
+  std::map<std::string, SavedAnswer> answers;
   launch.answered = [&](const std::string& node, const std::string& output,
                         const std::string& reason) {
-    const std::string why_silent = folder.save(node, output, reason);
+    SavedAnswer answer = folder.save(node, output, reason);
     const std::scoped_lock lock(mutex);
-    reasons[node] = why_silent;
-    show_progress(options, formatted("{} of {} done; Ctrl-C keeps what has come", reasons.size(),
+    answers[node] = std::move(answer);
+    show_progress(options, formatted("{} of {} done; Ctrl-C keeps what has come", answers.size(),
                                      counted(launch.nodes.size(), "node")));
   };
   os::defer_interrupt();
@@ -201,11 +224,14 @@ Report run_fleet(const Options& options, const FleetRunOptions& own) {
   Strings files;
   for (const std::string& node : all_nodes) {
     if (folder.holds(node)) files.push_back(folder.file_of(node));
-    reasons.emplace(node, "cancelled");
+    answers.emplace(node, SavedAnswer{"cancelled"});
   }
   fleet::Collection collection = fleet::collect_reports(files);
   collection.expected = all_nodes;
-  collection.silence_reasons = reasons;
+  for (auto& [node, answer] : answers) {
+    add_unsaved(answer, collection);
+    collection.silence_reasons[node] = answer.why_silent;
+  }
   Strings to_resume = nodes_to_resume(launch, own, collection.nodes);
   if (own.network) {
     launch.nodes = all_nodes;
@@ -251,6 +277,7 @@ Command fleet_run_command(Options& options) {
        .description =
            "Validate nodes through Slurm or ClusterShell; options after -- go to validate",
        .options = list,
+       .times_each_node = true,
        .run = [&options, own] { return run_fleet(options, *own); }},
       options);
 }

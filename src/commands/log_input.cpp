@@ -41,6 +41,24 @@ std::string refusal_of(std::string_view start) {
   return "";
 }
 
+// By its name too, as the first piece may hold nothing that only a notebook has.
+bool is_named_as_notebook(std::string_view name, std::string_view start) {
+  const std::size_t place = name.rfind(".ipynb");
+  return place != name.npos && trim(start).starts_with('{') &&
+         is_one_of(name.substr(place + 6), {"", ".gz", ".xz", ".zst", ".bz2"});
+}
+
+// For one that an editor or PowerShell has saved with a mark, or in UTF-16.
+std::string notebook_in_utf8(const NextPiece& bytes) {
+  constexpr std::size_t largest = 64U << 20;
+  std::string text;
+  decode_text(bytes, [&](std::string_view piece) {
+    if (text.append(piece).size() <= largest) return;
+    throw FormatError("save a notebook of over " + byte_size(largest) + " as plain UTF-8");
+  });
+  return text;
+}
+
 class LogGatherer {
  public:
   void read_named(const std::string& path) {
@@ -132,13 +150,15 @@ class LogGatherer {
     if (logs_read_ == most_log_files) {
       return add_once(problems_, formatted("there are more than {} files", most_log_files));
     }
-    const bool is_notebook = formats::is_notebook(start);
+    const std::string text = decoded_text(start);
+    const bool is_plain_utf8 = text == start;
+    const bool is_notebook = formats::is_notebook(text) || is_named_as_notebook(name, text);
     const NextPiece all = [&] { return start.empty() ? bytes() : std::exchange(start, {}); };
     reader_.begin_file(name);
     if (is_notebook) {
-      read_notebook(name, all);
+      read_notebook(name, all, is_plain_utf8);
     } else {
-      decode_text(all, [&](std::string_view text) { reader_.feed(text); });
+      decode_text(all, [&](std::string_view piece) { reader_.feed(piece); });
     }
     if (reader_.end_file()) {
       ++logs_read_;
@@ -148,10 +168,15 @@ class LogGatherer {
     }
   }
 
-  void read_notebook(const std::string& name, const NextPiece& bytes) {
+  void read_notebook(const std::string& name, const NextPiece& bytes, bool is_plain_utf8) {
     int last_cell = 0;
     try {
-      formats::each_notebook_output(bytes, [&](int cell, std::string_view text) {
+      const std::string whole = is_plain_utf8 ? "" : notebook_in_utf8(bytes);
+      const NextPiece decoded = [rest = std::string_view(whole)]() mutable {
+        return std::exchange(rest, {});
+      };
+      const NextPiece& json = is_plain_utf8 ? bytes : decoded;
+      formats::each_notebook_output(json, [&](int cell, std::string_view text) {
         if (std::exchange(last_cell, cell) != cell) reader_.begin_part(formatted("cell {}", cell));
         reader_.feed(text);
       });

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "commands/own_inputs.hpp"
+#include "commands/time_limit.hpp"
 #include "knowledge/causes.hpp"
 #include "model/facts/machine.hpp"
 #include "os/environment.hpp"
@@ -63,6 +65,20 @@ void write_to_user(std::string_view text, const Options& options) {
   os::write_output(text);
 }
 
+// The work may have taken hours, so a report that can't be saved is printed.
+void save(const std::string& rendered, const Report& report, const Options& options) {
+  try {
+    hold_unsaved_report(rendered);
+    refuse_output_onto_file_read(report, options);
+    os::replace_file(options.output, rendered);
+    hold_unsaved_report({});
+  } catch (const InputError&) {
+    hold_unsaved_report({});
+    print_unsaved_report(rendered, options);
+    throw;
+  }
+}
+
 }  // namespace
 
 output::Format format_of(const Options& options) {
@@ -104,8 +120,18 @@ void deliver_rendered(const std::string& rendered, const Report& report, const O
                       bool live) {
   if (options.output.empty()) return write_to_user(rendered, options);
   if (!writes_to_file(options)) return os::write_output(rendered);
-  os::replace_file(options.output, rendered);
+  save(rendered, report, options);
   write_to_user(output::as_text(report, terminal_style(options, live)), options);
+}
+
+void print_unsaved_report(const std::string& rendered, const Options& options) {
+  try {
+    write_to_user(rendered, options);
+    complain(formatted("the report went to standard {} instead of {}",
+                       options.wraps_command ? "error" : "output", options.output));
+  } catch (const InputError& error) {
+    complain(error.what());
+  }
 }
 
 bool shows_progress(const Options& options) {

@@ -24,6 +24,8 @@ Report deliver_new(Report report, const Options& options);
 /// For a format that needs more than the report holds.
 void deliver_rendered(const std::string& rendered, const Report& report, const Options& options,
                       bool live = true);
+/// For one that -o could not take.
+void print_unsaved_report(const std::string& rendered, const Options& options);
 
 bool shows_progress(const Options& options);
 /// Replaces the line of progress, on a terminal only. An empty text clears it.

@@ -12,14 +12,17 @@
 namespace doctor::commands {
 namespace {
 
-void load_cause_file(const std::string& file) {
+constexpr std::size_t most_rule_files = 1000;
+constexpr std::size_t most_rule_bytes = 4U << 20;
+
+std::string bytes_of_cause_file(const std::string& file) {
   constexpr std::size_t largest_file = 1U << 20;
   // Reading a named pipe would wait for ever.
   const auto info = os::real_files().info(file);
   if (info && info->type != os::FileType::regular) {
     throw os::cannot_read(file, "it is not a regular file");
   }
-  knowledge::add_site_cause(file, decoded_text(os::read_whole(file, largest_file)));
+  return os::read_whole(file, largest_file);
 }
 
 void load_rules_folder(const std::string& folder, std::string_view named_by) {
@@ -38,15 +41,28 @@ void load_rules_folder(const std::string& folder, std::string_view named_by) {
     throw refusal("it has no causes/ folder; name the folder that holds causes/ID.toml");
   }
   if (!entries) throw refusal("causes/: " + entries.why().detail);
+  Strings rule_files;
   for (const os::FolderEntry& entry : *entries) {
     // Editors keep their locks and copies in hidden files.
     if (entry.name.starts_with('.')) continue;
     const std::string name = lowercase(entry.name);
     if (entry.name.ends_with(".toml")) {
-      load_cause_file(path::join(causes, entry.name));
+      rule_files.push_back(path::join(causes, entry.name));
     } else if (name.ends_with(".toml") || name.ends_with(".toml.txt")) {
       throw refusal(formatted("the name of causes/{} must end in .toml", entry.name));
     }
+  }
+  if (rule_files.size() > most_rule_files) {
+    throw refusal(formatted("it has more than the limit of {} files", most_rule_files));
+  }
+  std::size_t total_bytes = 0;
+  for (const std::string& file : rule_files) {
+    const std::string bytes = bytes_of_cause_file(file);
+    total_bytes += bytes.size();
+    if (total_bytes > most_rule_bytes) {
+      throw refusal("together they are larger than the limit of " + byte_size(most_rule_bytes));
+    }
+    knowledge::add_site_cause(file, decoded_text(bytes));
   }
 }
 

@@ -38,6 +38,11 @@ OptionList report_options(const std::vector<output::Format>& formats, Options& o
 
 void add_shared_options(Command& command, Options& options) {
   if (!command.formats.empty()) append(command.options, report_options(command.formats, options));
+  const auto is_timeout = [](const Option& option) { return option.names == "--timeout"; };
+  if (std::ranges::none_of(command.options, is_timeout)) {
+    command.options.push_back(
+        {"--timeout", &options.timeout_seconds, "Deadline for the whole run (60)", "SECONDS"});
+  }
   append(command.options,
          {{"-v,--verbose", &options.verbose, "Show every check and every detail"},
           {"-q,--quiet", &options.quiet, "Show only the verdict"},

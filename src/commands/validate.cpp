@@ -8,6 +8,7 @@
 #include "commands/config.hpp"
 #include "commands/output.hpp"
 #include "commands/saved_report.hpp"
+#include "commands/time_limit.hpp"
 #include "engine/examination.hpp"
 #include "engine/network_node.hpp"
 #include "engine/selection.hpp"
@@ -83,7 +84,8 @@ Report validate_with_progress(const Request& request, const Validation& validati
     outlook =
         formatted(" of about {:.0f}; Ctrl-C gives the report so far", validation.burn_seconds);
   }
-  const Deadline deadline(time_for_validation(options));
+  const Deadline deadline =
+      options.timeout_seconds ? deadline_of(options) : Deadline(time_for_validation(options));
   const auto start = Clock::now();
   auto work = std::async(std::launch::async, [&] { return engine::validate(request, deadline); });
   while (work.wait_for(Milliseconds(500)) != std::future_status::ready) {

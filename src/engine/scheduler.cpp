@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "engine/watched_files.hpp"
+#include "os/watchdog.hpp"
 #include "probes/evidence.hpp"
 #include "util/format.hpp"
 
@@ -66,6 +67,7 @@ Facts::Slot failed_probe(FactId id, const std::exception& error) {
 }
 
 Facts::Slot observe(SchedulerState& state, const Probe& probe) {
+  os::let_this_thread_hang();
   const Facts inputs = state.wait_for(probe.inputs.required | probe.inputs.optional,
                                       state.context.deadline.end() + grace);
   if (const Missing* why = first_missing(inputs, probe.inputs.required)) return {nullptr, *why};

@@ -156,6 +156,9 @@ void add_files(const std::string& folder, Strings& files, Collection& collection
     if (name.starts_with('.') || name.ends_with(".html") || name.ends_with(".csv")) continue;
     if (type == os::FileType::folder) {
       add_files(inside, files, collection);
+    } else if (os::real_files().info(inside).value_or({}).type == os::FileType::fifo) {
+      // Nobody has named it, so nobody will write to it.
+      collection.unreadable.emplace_back(os::cannot_read(inside, "it is a FIFO").what());
     } else {
       files.push_back(inside);
     }

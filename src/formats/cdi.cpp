@@ -7,9 +7,39 @@
 #include "formats/bytes.hpp"
 #include "util/format.hpp"
 #include "util/lists.hpp"
+#include "util/over_limit.hpp"
 
 namespace doctor::formats {
 namespace {
+
+// LibYAML's time grows with the square of the depth, and each alias multiplies ours. A mistake in
+// the text is left for the real reading to name.
+void refuse_outsize_yaml(std::string_view text) {
+  constexpr int most_values = 100000;
+  constexpr int most_aliases = 100;
+  yaml_parser_t parser;
+  yaml_parser_initialize(&parser);
+  yaml_parser_set_input_string(&parser, reinterpret_cast<const unsigned char*>(text.data()),
+                               text.size());
+  std::size_t depth = 0;
+  int values = 0;
+  int aliases = 0;
+  std::string excess;
+  yaml_event_t event;
+  while (excess.empty() && yaml_parser_parse(&parser, &event) != 0) {
+    const yaml_event_type_t type = event.type;
+    yaml_event_delete(&event);
+    if (type == YAML_STREAM_END_EVENT) break;
+    if (type == YAML_SEQUENCE_START_EVENT || type == YAML_MAPPING_START_EVENT) ++depth;
+    if (type == YAML_SEQUENCE_END_EVENT || type == YAML_MAPPING_END_EVENT) --depth;
+    if (type == YAML_ALIAS_EVENT) ++aliases;
+    if (depth > deepest_nesting) excess = formatted("{} levels of nesting", deepest_nesting);
+    if (aliases > most_aliases) excess = formatted("{} aliases", most_aliases);
+    if (++values > most_values) excess = formatted("{} values", most_values);
+  }
+  yaml_parser_delete(&parser);
+  if (!excess.empty()) throw OverLimit("it has more than the limit of " + excess);
+}
 
 /// Each call takes null, or a node of another type, for an empty one.
 class YamlDocument {
@@ -82,6 +112,7 @@ void add_edits(YamlDocument& yaml, YamlDocument::Node owner, CdiFile& file) {
 
 CdiFile parse_cdi_file(std::string_view text) {
   if (trim(text).empty()) throw FormatError("it is empty");
+  refuse_outsize_yaml(text);
   YamlDocument yaml(text);
   CdiFile file{yaml.text(yaml.root(), "cdiVersion"), yaml.text(yaml.root(), "kind")};
   add_edits(yaml, yaml.root(), file);

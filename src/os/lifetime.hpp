@@ -1,14 +1,19 @@
 #pragma once
 
+#include <functional>
 #include <string>
+#include <thread>
 
 #include "util/observed.hpp"
+#include "util/text.hpp"
 
 /// Sees to it that the doctor leaves no process and no file behind, however it ends.
 namespace doctor::os {
 
-/// Call first in main, before any thread exists.
-void guard_lifetime();
+/// Call first in main, before any thread exists. `words` is the command line.
+void guard_lifetime(const Strings& words);
+/// A thread that gets no signal. It is not joinable where none can be started.
+std::thread side_thread(std::function<void()> work);
 /// Whether a standard stream was closed when the doctor started.
 bool started_with_closed_stream();
 
@@ -37,5 +42,9 @@ bool absorb_interrupt();
 /// Cleans up and ends the process at once: a thread may be stuck in a file system that does not
 /// answer.
 [[noreturn]] void exit_now(int code);
+/// The same, from any thread and in time, even if `last_words` can't be written. On Linux,
+/// `command` then runs in the doctor's place: it is the end of the command line, or empty.
+[[noreturn]] void end_early(int code, const Strings& command,
+                            const std::function<void()>& last_words);
 
 }  // namespace doctor::os

@@ -1,14 +1,50 @@
 #include "os/streams.hpp"
 
+#include <filesystem>
+#include <mutex>
+#include <set>
 #include <vector>
 
+#include "os/files.hpp"
+#include "os/watchdog.hpp"
 #include "util/format.hpp"
 #include "util/text.hpp"
 
 namespace doctor::os {
+namespace {
+
+std::mutex inputs_mutex;
+std::set<decltype(FileInfo::identity)> inputs_opened;
+
+}  // namespace
+
+std::string name_of_input(const std::string& path) { return path == "-" ? "standard input" : path; }
+
+std::shared_ptr<const void> begin_input(const std::string& path) {
+  // A probe's files are the machine's, and no inputs.
+  if (this_thread_may_hang()) return nullptr;
+  if (const auto file = real_files().regular_file(path == "-" ? "/dev/stdin" : path)) {
+    const std::scoped_lock lock(inputs_mutex);
+    inputs_opened.insert(file->identity);
+  }
+  return std::make_shared<Waiting>(name_of_input(path), Wait::input);
+}
+
+bool was_input(const std::string& path) {
+  const auto file = real_files().regular_file(path);
+  const std::scoped_lock lock(inputs_mutex);
+  return file && inputs_opened.contains(file->identity);
+}
+
+void make_folders(const std::string& path) {
+  const Waiting waiting(path);
+  std::error_code error;
+  std::filesystem::create_directories(std::u8string(path.begin(), path.end()), error);
+  if (error) throw InputError(formatted("can't make {}: {}", path, error.message()));
+}
 
 InputError cannot_read(const std::string& path, std::string_view why) {
-  return InputError(formatted("can't read {}: {}", path == "-" ? "standard input" : path, why));
+  return InputError(formatted("can't read {}: {}", name_of_input(path), why));
 }
 
 InputError cannot_write(const std::string& path, std::string_view why) {

@@ -2,15 +2,16 @@
 
 #include <array>
 
+#include "util/over_limit.hpp"
+
 namespace doctor {
 namespace {
 
 // Before parsing, because copying a deep tree is recursive. And an object keeps its keys in order,
 // so it takes quadratic time to fill. The parser's own callback is quadratic on long lists.
 void refuse_outsize_shape(std::string_view text) {
-  constexpr std::size_t deepest = 64;
   constexpr int most_keys = 2000;
-  std::array<int, deepest + 2> keys{};
+  std::array<int, deepest_nesting + 2> keys{};
   std::size_t depth = 0;
   bool in_string = false;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -25,11 +26,12 @@ void refuse_outsize_shape(std::string_view text) {
       if (depth > 0) --depth;
     } else if (c == ':') {
       if (++keys.at(depth) <= most_keys) continue;
-      throw InputError(
+      throw OverLimit(
           formatted("an object in its JSON has more than the limit of {} fields", most_keys));
     } else if (c == '[' || c == '{') {
-      if (++depth <= deepest) continue;
-      throw InputError(formatted("its JSON is nested deeper than the limit of {} levels", deepest));
+      if (++depth <= deepest_nesting) continue;
+      throw OverLimit(
+          formatted("its JSON is nested deeper than the limit of {} levels", deepest_nesting));
     }
   }
 }

@@ -169,6 +169,11 @@ TEST_CASE("Docker's settings") {
            "--add-runtime=nvidia=/usr/bin/nvidia-container-runtime\n");
     m.expect_pass("container.runtime");
   }
+  SUBCASE("a file that is nested deeper than the doctor reads") {
+    m.file("/etc/docker/daemon.json", std::string(100, '[') + std::string(100, ']'));
+    CHECK(m.report().status == ReportStatus::incomplete);
+    CHECK(m.report().findings.empty());
+  }
   SUBCASE("a file that only root may read") {
     m.files.closed = "/etc/docker/daemon.json";
     CHECK(m.report().status == ReportStatus::incomplete);

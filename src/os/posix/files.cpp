@@ -12,6 +12,8 @@
 #include <cstdlib>
 
 #include "os/posix/descriptor.hpp"
+#include "os/streams.hpp"
+#include "os/watchdog.hpp"
 #include "util/path.hpp"
 
 namespace doctor::os {
@@ -44,6 +46,7 @@ FileType type_of(mode_t mode) {
 class PosixFiles final : public Files {
  public:
   Observed<FileInfo> info(const std::string& path) const override {
+    const Waiting waiting(path);
     struct stat status {};
     if (::stat(path.c_str(), &status) != 0) return why_not();
     return FileInfo{
@@ -58,6 +61,7 @@ class PosixFiles final : public Files {
   }
 
   Observed<std::string> read(const std::string& path, std::size_t limit) const override {
+    const Waiting waiting(path);
     if (const auto found = regular_file(path); !found) return found.why();
     const Descriptor file = open_to_read(path);
     if (!file) return why_not();
@@ -74,29 +78,35 @@ class PosixFiles final : public Files {
   }
 
   Observed<MappedFile> map(const std::string& path) const override {
+    const Waiting waiting(path);
     if (const auto found = regular_file(path); !found) return found.why();
     const auto file = std::make_shared<Descriptor>(open_to_read(path));
     if (!*file) return why_not();
     const off_t end = ::lseek(file->get(), 0, SEEK_END);
     if (end <= 0) return MappedFile{};
     const auto size = static_cast<std::size_t>(end);
+    // Touching the bytes is no call that could be watched, so see first that the file answers.
+    std::array<char, 1> first{};
+    if (::pread(file->get(), first.data(), first.size(), 0) < 0) return why_not();
     void* address = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file->get(), 0);
     if (address == MAP_FAILED) return why_not();
     // Headers lie far apart in a library of hundreds of megabytes; reading ahead would fetch it
     // all.
     ::madvise(address, size, MADV_RANDOM);
     const auto* base = static_cast<const char*>(address);
-    const auto copy = [file, base](std::string_view part) {
+    const auto copy = [file, base, path](std::string_view part) {
+      const Waiting reading(path);
       std::string bytes(part.size(), '\0');
       const ssize_t count = ::pread(file->get(), bytes.data(), bytes.size(), part.data() - base);
       if (count != std::ssize(bytes)) bytes = part;
       return bytes;
     };
-    const auto unmap = [size](void* start) { ::munmap(start, size); };
+    const auto unmap = [size, in_use = begin_input(path)](void* start) { ::munmap(start, size); };
     return MappedFile{{base, size}, copy, std::shared_ptr<void>(address, unmap)};
   }
 
   Observed<std::vector<FolderEntry>> list(const std::string& folder) const override {
+    const Waiting waiting(folder);
     const std::unique_ptr<DIR, int (*)(DIR*)> handle(::opendir(folder.c_str()), ::closedir);
     if (!handle) return why_not();
     std::vector<FolderEntry> entries;
@@ -113,6 +123,7 @@ class PosixFiles final : public Files {
   }
 
   Observed<std::string> link_target(const std::string& path) const override {
+    const Waiting waiting(path);
     std::array<char, PATH_MAX> target{};
     const ssize_t length = ::readlink(path.c_str(), target.data(), target.size());
     if (length < 0) return why_not();
@@ -120,12 +131,14 @@ class PosixFiles final : public Files {
   }
 
   std::string real_path(const std::string& path) const override {
+    const Waiting waiting(path);
     std::array<char, PATH_MAX> real{};
     if (::realpath(path.c_str(), real.data()) == nullptr) return path;
     return real.data();
   }
 
   Permission permission(const std::string& path, Access access) const override {
+    const Waiting waiting(path);
     int wanted = R_OK;
     if (access == Access::execute) wanted = X_OK;
     if (access == Access::read_write) wanted |= W_OK;
@@ -139,6 +152,7 @@ class PosixFiles final : public Files {
   }
 
   Observed<Volume> volume(const std::string& path) const override {
+    const Waiting waiting(path);
     struct statvfs status {};
     if (::statvfs(path.c_str(), &status) != 0) return why_not();
     auto free_blocks = ::geteuid() == 0 ? status.f_bfree : status.f_bavail;

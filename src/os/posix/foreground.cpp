@@ -11,8 +11,10 @@
 #include <cstring>
 
 #include "os/files.hpp"
+#include "os/posix/front.hpp"
 #include "os/posix/janitor.hpp"
 #include "os/posix/keeper.hpp"
+#include "os/watchdog.hpp"
 
 namespace doctor::os {
 namespace {
@@ -52,21 +54,36 @@ class KeeperLine {
     return message;
   }
 
-  void pass_on_signals() {
-    while (const int signal = static_cast<int>(keeper::next_signal(signals_).ssi_signo)) {
-      asked_to_stop_ |= asks_to_stop(signal);
-      if (command_runs_) write_all(socket_.get(), std::string(1, static_cast<char>(signal)));
-    }
+  void take_last_signals() {
+    take_own_signals();
+    if (!front::exists()) return;
+    front::ask_for_last_signals();
+    while (const auto signal = front::next_signal()) pass_on(*signal);
   }
 
  private:
+  void pass_on(int signal) {
+    asked_to_stop_ |= asks_to_stop(signal);
+    if (command_runs_) write_all(socket_.get(), std::string(1, static_cast<char>(signal)));
+  }
+
+  // One that went to the whole process group comes through the front too.
+  void take_own_signals() {
+    while (const int signal = static_cast<int>(keeper::next_signal(signals_).ssi_signo)) {
+      if (!front::exists()) pass_on(signal);
+    }
+  }
+
   bool wait_for_keeper() {
     while (true) {
-      std::array<pollfd, 2> watched{{{socket_.get(), POLLIN, 0}, {signals_.get(), POLLIN, 0}}};
+      std::array<pollfd, 3> watched{{{socket_.get(), POLLIN, 0},
+                                     {signals_.get(), POLLIN, 0},
+                                     {front::descriptor(), POLLIN, 0}}};
       // A reader that has stalled must not hold a doctor that was told to stop.
       const int patience_ms = asked_to_stop_ && !command_runs_ ? 500 : -1;
       if (::poll(watched.data(), watched.size(), patience_ms) == 0) return false;
-      pass_on_signals();
+      take_own_signals();
+      if (watched[2].revents != 0) pass_on(front::next_signal().value_or(0));
       if (watched[0].revents != 0) return true;
     }
   }
@@ -104,10 +121,17 @@ ForegroundEnd follow(KeeperLine& line, pid_t keeper) {
   return end;
 }
 
+ForegroundEnd go_on_after(ForegroundEnd end) {
+  janitor::end_signals_with(end.exit_code());
+  resume_watchdog(end.exit_code());
+  return end;
+}
+
 }  // namespace
 
 ForegroundEnd run_in_foreground(const Strings& arguments, Watcher& watcher) {
-  keeper::Job job{arguments, watcher, ::getpgid(::getppid()) == ::getpgrp(), {}};
+  const bool caller_shares_group = ::getpgid(front::caller_id()) == ::getpgrp();
+  keeper::Job job{arguments, watcher, front::own_id(), caller_shares_group, {}};
   std::array<int, 2> ends{};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     return not_started(errno);
@@ -116,8 +140,10 @@ ForegroundEnd run_in_foreground(const Strings& arguments, Watcher& watcher) {
   Descriptor keepers_end(ends[1]);
   const sigset_t passed = keeper::passed_signals();
   ::sigprocmask(SIG_BLOCK, &passed, &job.first_mask);
+  front::stop_listening();
+  pause_watchdog();
   const pid_t keeper = ::fork();
-  if (keeper < 0) return not_started(errno);
+  if (keeper < 0) return go_on_after(not_started(errno));
   if (keeper == 0) {
     own_end.close();
     keeper::keep(job, keepers_end);
@@ -125,10 +151,9 @@ ForegroundEnd run_in_foreground(const Strings& arguments, Watcher& watcher) {
   keepers_end.close();
   KeeperLine line(std::move(own_end), passed);
   ForegroundEnd end = follow(line, keeper);
-  line.pass_on_signals();
+  line.take_last_signals();
   end.interrupted |= line.was_asked_to_stop();
-  janitor::end_signals_with(end.exit_code());
-  return end;
+  return go_on_after(std::move(end));
 }
 
 std::optional<std::string> input_to_repeat() {

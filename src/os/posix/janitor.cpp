@@ -20,6 +20,8 @@
 
 #include "os/lifetime.hpp"
 #include "os/posix/descriptor.hpp"
+#include "os/posix/front.hpp"
+#include "os/watchdog.hpp"
 #include "util/lists.hpp"
 #include "util/text.hpp"
 
@@ -31,12 +33,12 @@ constexpr char order_watch_gently = '~';
 constexpr char order_forget = '-';
 constexpr char order_remove = 'r';
 constexpr char order_remove_all = 'a';
-constexpr int cleanup_patience_ms = 300;
 
 int janitor_socket = -1;
 std::atomic<bool> ending_by_signal{false};
 std::atomic<int> code_for_signals{-1};
 std::atomic<bool> ends_by_interrupt{false};
+std::atomic<int> writes_in_place{0};
 
 // What the doctor itself inherited.
 constexpr std::array changed_signals{SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ, SIGCHLD};
@@ -107,6 +109,8 @@ void kill_after_a_while(std::set<pid_t> groups) {
     if (message[0] == order_remove) paths.emplace_back(path);
     if (message[0] == order_remove_all) prefixes.emplace_back(path);
   }
+  // A folder that does not answer may hold the janitor for good.
+  front::close_callers_descriptors();
   for (const pid_t group : groups) ::kill(-group, SIGKILL);
   for (const pid_t group : gentle_groups) ::kill(-group, SIGTERM);
   for (const std::string& path : paths) remove_tree(path);
@@ -115,13 +119,27 @@ void kill_after_a_while(std::set<pid_t> groups) {
   ::_exit(0);
 }
 
+void start_janitor() {
+  std::array<int, 2> sockets{};
+  if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets.data()) != 0) return;
+  const pid_t pid = ::fork();
+  if (pid == 0) {
+    ::close(sockets[0]);
+    run_janitor(sockets[1]);
+  }
+  ::close(sockets[1]);
+  if (pid > 0) janitor_socket = sockets[0];
+}
+
 // Uses only calls that are safe in a signal handler.
 void dismiss_janitor() {
   if (janitor_socket < 0) return;
   ::shutdown(janitor_socket, SHUT_WR);
   pollfd closed{janitor_socket, POLLIN, 0};
-  ::poll(&closed, 1, cleanup_patience_ms);
-  for (int waited_ms = 0; waited_ms < 100;) {
+  // What holds a thread will hold the janitor too, and the deadline has then passed.
+  const bool is_held = any_thread_waits();
+  ::poll(&closed, 1, is_held ? 100 : 300);
+  for (int waited_ms = 0; waited_ms < (is_held ? 20 : 100);) {
     const pid_t reaped = ::waitpid(-1, nullptr, WNOHANG);
     if (reaped < 0) break;
     if (reaped > 0) continue;
@@ -130,13 +148,44 @@ void dismiss_janitor() {
   }
 }
 
-extern "C" void end_by_signal(int signal) {
-  if (signal == SIGINT && absorb_interrupt()) return;
-  ending_by_signal = true;
+// Safe in a signal handler too.
+[[noreturn]] void end_doctor(front::Ending ending) {
   dismiss_janitor();
-  if (code_for_signals >= 0 && !ends_by_interrupt) ::_exit(code_for_signals);
-  handle_signals({signal}, SIG_DFL);
-  static_cast<void>(std::raise(signal));
+  ending.patience_ms = any_thread_waits() ? 50 : 500;
+  front::announce(ending);
+  front::close_callers_descriptors();
+  if (ending.signal != 0) {
+    handle_signals({ending.signal}, SIG_DFL);
+    sigset_t none{};
+    ::sigemptyset(&none);
+    ::sigprocmask(SIG_SETMASK, &none, nullptr);
+    static_cast<void>(std::raise(ending.signal));
+  }
+  ::_exit(ending.code);
+}
+
+void obey_signal(int signal) {
+  if (signal == SIGINT && absorb_interrupt()) return;
+  janitor::finish_writing();
+  if (code_for_signals >= 0 && !ends_by_interrupt) end_doctor({.code = code_for_signals});
+  end_doctor({.code = 128 + signal, .signal = signal});
+}
+
+extern "C" void end_by_signal(int signal) {
+  // Ctrl-C comes through the front as well, and must count only once.
+  if (signal != SIGINT || !front::exists()) obey_signal(signal);
+}
+
+front::Ending ending_with(int code) {
+  return {.code = code, .signal = ends_by_interrupt ? SIGINT : 0};
+}
+
+sigset_t block_all_signals() {
+  sigset_t all{};
+  sigset_t before{};
+  ::sigfillset(&all);
+  ::pthread_sigmask(SIG_BLOCK, &all, &before);
+  return before;
 }
 
 }  // namespace
@@ -169,6 +218,38 @@ void janitor::end_signals_with(int code) {
     ::sigaddset(&ending, signal);
   }
   ::sigprocmask(SIG_UNBLOCK, &ending, nullptr);
+  front::listen(obey_signal);
+}
+
+janitor::Writing::Writing() : mask_(block_all_signals()) {
+  ++writes_in_place;
+  if (!ending_by_signal) return;
+  --writes_in_place;
+  halt_if_ending();
+}
+
+janitor::Writing::~Writing() {
+  --writes_in_place;
+  ::pthread_sigmask(SIG_SETMASK, &mask_, nullptr);
+}
+
+void janitor::finish_writing() {
+  ending_by_signal = true;
+  for (int waited_ms = 0; waited_ms < 5000 && writes_in_place > 0; ++waited_ms) {
+    ::poll(nullptr, 0, 1);
+  }
+}
+
+std::thread side_thread(std::function<void()> work) {
+  const sigset_t before = block_all_signals();
+  std::thread thread;
+  try {
+    thread = std::thread(std::move(work));
+  } catch (const std::system_error&) {
+    thread = {};
+  }
+  ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  return thread;
 }
 
 void halt_if_ending() {
@@ -177,7 +258,8 @@ void halt_if_ending() {
 
 bool started_with_closed_stream() { return has(stream_was_closed, true); }
 
-void guard_lifetime() {
+void guard_lifetime(const Strings& words) {
+  front::start(words);
   // A closed standard stream would hand its number to the next file that is opened.
   for (const int fd : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (::fcntl(fd, F_GETFD) >= 0) continue;
@@ -194,28 +276,24 @@ void guard_lifetime() {
   // A killed compiler's children come to the doctor, which reaps them; a container's init may not.
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
 
-  std::array<int, 2> sockets{};
-  if (::socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets.data()) != 0) return;
-  const pid_t pid = ::fork();
-  if (pid == 0) {
-    ::close(sockets[0]);
-    run_janitor(sockets[1]);
-  }
-  ::close(sockets[1]);
-  if (pid < 0) return;
-  janitor_socket = sockets[0];
+  start_janitor();
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     if (std::signal(signal, end_by_signal) == SIG_IGN) handle_signals({signal}, SIG_IGN);
   }
+  front::listen(obey_signal);
 }
 
 Observed<std::string> make_scratch_folder(const std::string& parent) {
+  const Waiting waiting(parent);
   std::string folder = watched_path(parent, "cuda-doctor-");
   if (::mkdir(folder.c_str(), 0700) != 0) return Missing{Reason::failed, error_text()};
   return folder;
 }
 
-void remove_scratch_folder(const std::string& folder) { remove_tree(folder); }
+void remove_scratch_folder(const std::string& folder) {
+  const Waiting waiting(folder);
+  remove_tree(folder);
+}
 
 void remove_at_exit(const std::string& path) {
   const std::string message = order_remove + path;
@@ -229,15 +307,20 @@ void remove_all_at_exit(const std::string& prefix) {
 
 void exit_now(int code) {
   halt_if_ending();
-  // Whoever reads the report need not wait for a thread that the kernel holds.
+  // Whoever reads the report need not wait for the cleaning.
   ::close(STDOUT_FILENO);
   ::close(STDERR_FILENO);
-  dismiss_janitor();
-  if (ends_by_interrupt) {
-    handle_signals({SIGINT}, SIG_DFL);
-    static_cast<void>(std::raise(SIGINT));
-  }
-  ::_exit(code);
+  end_doctor(ending_with(code));
+}
+
+void end_early(int code, const Strings& command, const std::function<void()>& last_words) {
+  front::Ending ending = ending_with(code);
+  ending.command_words = command.size();
+  ending.patience_ms = 300;
+  front::announce(ending);
+  last_words();
+  front::close_callers_descriptors();
+  end_doctor(ending);
 }
 
 }  // namespace doctor::os

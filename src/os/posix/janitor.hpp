@@ -2,6 +2,8 @@
 
 #include <sys/types.h>
 
+#include <csignal>
+
 /// The janitor is a forked child that holds a socket to the doctor. When the socket closes, which
 /// even SIGKILL brings about, it kills the process groups and removes the paths that it was told
 /// of.
@@ -20,5 +22,19 @@ void restore_inheritance();
 void end_signals_with(int code);
 /// The doctor will die of SIGINT in place of its exit. Only that makes a shell leave its script.
 void end_by_interrupt();
+
+/// While one lives, a signal waits: half of a file would otherwise be new, and half old.
+class Writing {
+ public:
+  Writing();
+  Writing(const Writing&) = delete;
+  Writing& operator=(const Writing&) = delete;
+  ~Writing();
+
+ private:
+  sigset_t mask_;
+};
+/// For whoever ends the doctor: waits a while for those, and lets no other write start.
+void finish_writing();
 
 }  // namespace doctor::os::janitor

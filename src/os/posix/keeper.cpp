@@ -215,7 +215,7 @@ class Keeper {
 
   const Job& job_;
   const Descriptor& doctor_;
-  pid_t doctor_pid_ = ::getppid();
+  pid_t doctor_pid_ = job_.known_to_caller;
   bool doctor_lives_ = true;
   bool doctor_is_stopped_ = false;
   bool command_was_stopped_ = false;

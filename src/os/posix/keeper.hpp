@@ -33,6 +33,7 @@ struct Seen {
 struct Job {
   const Strings& arguments;
   Watcher& watcher;
+  pid_t known_to_caller;     ///< The process that a shell sees stop and go on.
   bool caller_shares_group;  ///< Whoever started the doctor is in its process group.
   sigset_t first_mask;       ///< The signals that were blocked when the doctor started.
 };

@@ -13,6 +13,7 @@
 
 #include "os/files.hpp"
 #include "os/posix/descriptor.hpp"
+#include "os/posix/front.hpp"
 
 namespace doctor::os {
 namespace {
@@ -75,7 +76,8 @@ UserInfo user_info() {
   const int count = ::getgroups(NGROUPS_MAX, groups.data());
   groups.resize(static_cast<std::size_t>(std::max(count, 0)));
   groups.push_back(::getegid());
-  const std::string parent = real_files().text("/proc/" + std::to_string(::getppid()) + "/comm");
+  const std::string parent =
+      real_files().text("/proc/" + std::to_string(front::caller_id()) + "/comm");
   return {::geteuid(), groups, {parent}};
 }
 

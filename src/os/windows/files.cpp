@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "os/streams.hpp"
+#include "os/watchdog.hpp"
 #include "os/windows/win32.hpp"
 #include "util/path.hpp"
 
@@ -18,6 +20,7 @@ FileType type_of(DWORD attributes) {
 class WindowsFiles final : public Files {
  public:
   Observed<FileInfo> info(const std::string& path) const override {
+    const Waiting waiting(path);
     if (starts_with_any(path, {R"(\\.\)", "//./"})) return FileInfo{FileType::device};
     const Handle file = open_existing(path, 0);
     if (!file) {
@@ -38,6 +41,7 @@ class WindowsFiles final : public Files {
   }
 
   Observed<std::string> read(const std::string& path, std::size_t limit) const override {
+    const Waiting waiting(path);
     if (const auto found = regular_file(path); !found) return found.why();
     const Handle file = open_existing(path, GENERIC_READ);
     if (!file) return why_not();
@@ -54,6 +58,7 @@ class WindowsFiles final : public Files {
   }
 
   Observed<MappedFile> map(const std::string& path) const override {
+    const Waiting waiting(path);
     if (const auto found = regular_file(path); !found) return found.why();
     const Handle file = open_existing(path, GENERIC_READ);
     if (!file) return why_not();
@@ -63,13 +68,15 @@ class WindowsFiles final : public Files {
     if (!mapping) return why_not();
     void* address = ::MapViewOfFile(mapping.get(), FILE_MAP_READ, 0, 0, 0);
     if (address == nullptr) return why_not();
-    return MappedFile{
-        {static_cast<const char*>(address), static_cast<std::size_t>(size.QuadPart)},
-        [](std::string_view part) { return std::string(part); },
-        std::shared_ptr<void>(address, [](void* start) { ::UnmapViewOfFile(start); })};
+    return MappedFile{{static_cast<const char*>(address), static_cast<std::size_t>(size.QuadPart)},
+                      [](std::string_view part) { return std::string(part); },
+                      std::shared_ptr<void>(address, [in_use = begin_input(path)](void* start) {
+                        ::UnmapViewOfFile(start);
+                      })};
   }
 
   Observed<std::vector<FolderEntry>> list(const std::string& folder) const override {
+    const Waiting waiting(folder);
     if (folder.empty()) return why_not(ERROR_PATH_NOT_FOUND);
     WIN32_FIND_DATAW entry{};
     HANDLE search = ::FindFirstFileW(native_path(path::join(folder, "*")).c_str(), &entry);
@@ -94,6 +101,7 @@ class WindowsFiles final : public Files {
   }
 
   std::string real_path(const std::string& path) const override {
+    const Waiting waiting(path);
     const Handle file = open_existing(path, 0);
     if (!file) return path;
     std::wstring real(4096, L'\0');
@@ -106,6 +114,7 @@ class WindowsFiles final : public Files {
   }
 
   Permission permission(const std::string& path, Access access) const override {
+    const Waiting waiting(path);
     // Starting a program is the only test of that.
     if (access == Access::execute && exists(path)) return Permission::granted;
     if (access == Access::execute) return Permission::absent;
@@ -121,6 +130,7 @@ class WindowsFiles final : public Files {
   }
 
   Observed<Volume> volume(const std::string& path) const override {
+    const Waiting waiting(path);
     ULARGE_INTEGER available{};
     ULARGE_INTEGER total{};
     if (::GetDiskFreeSpaceExW(native_path(path).c_str(), &available, &total, nullptr) == 0) {

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "os/lifetime.hpp"
+#include "os/watchdog.hpp"
 #include "os/windows/win32.hpp"
 
 namespace doctor::os {
@@ -125,6 +126,7 @@ ForegroundEnd run_in_foreground(const Strings& arguments, Watcher&) {
     return {.exit = {.code = absent ? exit_not_found : exit_cannot_run},
             .start_error = error_text(error)};
   }
+  pause_watchdog();
   std::thread other([&] { errors.pass_on(); });
   output.pass_on();
   other.join();
@@ -133,6 +135,7 @@ ForegroundEnd run_in_foreground(const Strings& arguments, Watcher&) {
   ::GetExitCodeProcess(process.get(), &code);
   exit_code_of_command = code;
   command_has_ended = true;
+  resume_watchdog(static_cast<int>(code));
   ForegroundEnd end{.exit = {.code = static_cast<int>(code)},
                     .interrupted = asked_to_stop || output.reader_left() || errors.reader_left(),
                     .output = output.last_output()};

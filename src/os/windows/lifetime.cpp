@@ -59,7 +59,15 @@ std::wstring private_access() {
 
 }  // namespace
 
-void guard_lifetime() {
+std::thread side_thread(std::function<void()> work) {
+  try {
+    return std::thread(std::move(work));
+  } catch (const std::system_error&) {
+    return {};
+  }
+}
+
+void guard_lifetime(const Strings&) {
   // Children inherit both: no dialog waits for a click, and no DLL comes from the current folder.
   ::SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX | SEM_NOOPENFILEERRORBOX);
   ::SetDllDirectoryW(L"");
@@ -105,6 +113,16 @@ void remove_at_exit(const std::string& path) {
 
 // Only the watching of a command makes such files, and that is not done here.
 void remove_all_at_exit(const std::string&) {}
+
+void end_early(int code, const Strings&, const std::function<void()>& last_words) {
+  // Both the words and the cleaning may hang too.
+  const std::thread timer = side_thread([code] {
+    ::Sleep(400);
+    end_at_once(static_cast<UINT>(code));
+  });
+  last_words();
+  exit_now(code);
+}
 
 void exit_now(int code) {
   halt_if_ending();

@@ -7,6 +7,7 @@
 #include "os/environment.hpp"
 #include "os/files.hpp"
 #include "os/lifetime.hpp"
+#include "os/watchdog.hpp"
 #include "os/windows/win32.hpp"
 #include "util/path.hpp"
 
@@ -63,14 +64,19 @@ bool input_is_terminal() { return is_console(::GetStdHandle(STD_INPUT_HANDLE)); 
 
 void write_output(std::string_view text) {
   halt_if_ending();
+  const Waiting waiting("standard output", Wait::stream);
   if (write_text(handle_of(Stream::output), text)) return;
   const std::string why = error_text();
   throw cannot_write("the report to standard output", why);
 }
 
-void write_errors(std::string_view text) { write_text(handle_of(Stream::errors), text); }
+void write_errors(std::string_view text) {
+  const Waiting waiting("standard error", Wait::stream);
+  write_text(handle_of(Stream::errors), text);
+}
 
 void require_writable(const std::string& path) {
+  const Waiting waiting(path);
   if (real_files().is_folder(path)) throw cannot_write(path, "it is a folder");
   const std::string tested = real_files().exists(path) ? path : path::parent(path);
   if (!is_device(path) && !open_existing(tested, FILE_WRITE_DATA)) {
@@ -80,6 +86,7 @@ void require_writable(const std::string& path) {
 
 void replace_file(const std::string& path, std::string_view bytes, Durability durability) {
   halt_if_ending();
+  const Waiting waiting(path);
   if (is_device(path)) {
     const Handle device = open_existing(path, GENERIC_WRITE);
     if (!device || !write_text(device.get(), bytes)) throw cannot_write(path, error_text());
@@ -95,8 +102,13 @@ void replace_file(const std::string& path, std::string_view bytes, Durability du
   require(file && write_all(file.get(), bytes));
   if (durability == Durability::on_disk) require(::FlushFileBuffers(file.get()) != 0);
   require(file.close());
-  require(::MoveFileExW(draft.c_str(), native_path(target).c_str(), MOVEFILE_REPLACE_EXISTING) !=
-          0);
+  const std::wstring whole = native_path(target);
+  // This keeps the old file's ACL and attributes. It fails where there is no old file.
+  if (durability == Durability::on_disk &&
+      ::ReplaceFileW(whole.c_str(), draft.c_str(), nullptr, 0, nullptr, nullptr) != 0) {
+    return;
+  }
+  require(::MoveFileExW(draft.c_str(), whole.c_str(), MOVEFILE_REPLACE_EXISTING) != 0);
 }
 
 void remove_file(const std::string& path) { ::DeleteFileW(native_path(path).c_str()); }
@@ -106,6 +118,8 @@ void empty_file(const std::string& path) {
 }
 
 ReadSome open_input(const std::string& path) {
+  const auto in_use = begin_input(path);
+  const Waiting opening(name_of_input(path));
   const auto file = std::make_shared<Handle>();
   HANDLE source = ::GetStdHandle(STD_INPUT_HANDLE);
   if (path != "-") {
@@ -113,7 +127,9 @@ ReadSome open_input(const std::string& path) {
     if (!*file) throw cannot_read(path, error_text());
     source = file->get();
   }
-  return [file, source, path](std::span<char> buffer) -> std::size_t {
+  const Wait kind = ::GetFileType(source) == FILE_TYPE_DISK ? Wait::call : Wait::stream;
+  return [file, source, path, kind, in_use](std::span<char> buffer) -> std::size_t {
+    const Waiting waiting(name_of_input(path), kind);
     DWORD count = 0;
     if (read_some(source, buffer, count) || ::GetLastError() == ERROR_BROKEN_PIPE) return count;
     throw cannot_read(path, error_text());

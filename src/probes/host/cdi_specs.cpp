@@ -2,6 +2,7 @@
 #include "formats/cdi.hpp"
 #include "probes/host/containers.hpp"
 #include "util/lists.hpp"
+#include "util/over_limit.hpp"
 #include "util/path.hpp"
 
 namespace doctor::probes {
@@ -55,6 +56,9 @@ std::optional<CdiSpec> gpu_spec_in(const os::Files& files, const std::string& fi
     if (!contains(join(parsed.host_files, " "), ".so")) {
       spec.error = "it names no library of the driver";
     }
+  } catch (const OverLimit& error) {
+    if (!contains(text, gpu_kind) && !path::name(file).starts_with("nvidia")) return std::nullopt;
+    spec.unread = error.as_unread(file);
   } catch (const FormatError& error) {
     if (!contains(text, gpu_kind) && !path::name(file).starts_with("nvidia")) return std::nullopt;
     if (!spec.unread) spec.error = error.what();

@@ -1,5 +1,6 @@
 #include "probes/host/containers.hpp"
 #include "util/lists.hpp"
+#include "util/over_limit.hpp"
 #include "util/path.hpp"
 #include "util/toml.hpp"
 
@@ -29,6 +30,9 @@ toml::table read_containerd_config(const os::Files& files, const std::string& fi
     toml::table config = parse_toml(config_text(files, file, engine.unread).value_or(""));
     take_cri_settings(files, config, engine);
     return config;
+  } catch (const OverLimit& error) {
+    engine.unread = error.as_unread(file);
+    return {};
   } catch (const InputError& error) {
     engine.config = file;
     engine.config_error = error.what();

@@ -4,6 +4,7 @@
 #include "probes/linker.hpp"
 #include "probes/probes.hpp"
 #include "util/encoding.hpp"
+#include "util/over_limit.hpp"
 #include "util/path.hpp"
 #include "util/toml.hpp"
 
@@ -44,6 +45,8 @@ ContainerSettings toolkit_settings(const os::Files& files, const std::string& fo
     settings.needs_spec = mode == "cdi";
     settings.names_cli = config.at_path("nvidia-container-cli.path").is_string();
     add_missing_files(files, config, settings);
+  } catch (const OverLimit& error) {
+    settings.unread = error.as_unread(settings.path);
   } catch (const InputError& error) {
     settings.error = error.what();
   }

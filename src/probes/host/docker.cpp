@@ -1,6 +1,7 @@
 #include "probes/host/containers.hpp"
 #include "util/json.hpp"
 #include "util/lists.hpp"
+#include "util/over_limit.hpp"
 #include "util/path.hpp"
 
 namespace doctor::probes {
@@ -24,6 +25,9 @@ void read_daemon_json(const os::Files& files, ContainerEngine& engine) {
     read_member(json, "features", features);
     read_member(json, "default-runtime", default_runtime);
     read_member(json, "cdi-spec-dirs", folders);
+  } catch (const OverLimit& error) {
+    engine.unread = error.as_unread(engine.config);
+    return;
   } catch (const InputError& error) {
     // The rest quotes the file, which may hold a proxy's password.
     engine.config_error = before(error.what(), "; last read");

@@ -50,7 +50,7 @@ std::string parent_process(const os::Files& files, const std::string& process) {
 // A notebook runs `!cuda-doctor` through a shell, with a PATH that need not lead to its kernel.
 std::string notebook_kernel(const Context& context, const Strings& on_path) {
   const os::Files& files = context.files;
-  constexpr int most_steps_up = 4;
+  constexpr int most_steps_up = 5;  // The first leads to the doctor's own front.
   std::string process = "/proc/self";
   for (int step = 0; step < most_steps_up && !os::on_windows; ++step) {
     process = parent_process(files, process);

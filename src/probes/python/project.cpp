@@ -10,8 +10,11 @@ using TomlView = toml::node_view<const toml::node>;
 
 // Empty where it can't be read: its own tool will say why.
 toml::table manifest_in(const os::Files& files, const std::string& folder, const char* name) {
+  constexpr std::size_t largest = 1U << 20;
+  const std::string text = files.text(path::join(folder, name), largest + 1);
+  if (text.size() > largest) return {};
   try {
-    return parse_toml(files.text(path::join(folder, name)));
+    return parse_toml(text);
   } catch (const InputError&) {
     return {};
   }

@@ -1,0 +1,53 @@
+#include "commands/own_inputs.hpp"
+
+#include "commands/saved_report.hpp"
+#include "os/files.hpp"
+#include "os/streams.hpp"
+#include "util/lists.hpp"
+
+namespace doctor::commands {
+namespace {
+
+InputError output_is_input(const Options& options) {
+  return os::cannot_write(options.output, "it is an input of this command; give -o another name");
+}
+
+Strings paths_named_in(const Command& command, const Options& options) {
+  Strings paths{"/dev/stdin"};
+  for (const Option& option : command.options) {
+    if (option.completion != Completion::files) continue;
+    if (const auto* many = std::get_if<Strings*>(&option.target)) append(paths, **many);
+    const auto* one = std::get_if<std::string*>(&option.target);
+    if (one != nullptr && *one != &options.output) paths.push_back(**one);
+  }
+  return paths;
+}
+
+bool holds_report_of_kind(const std::string& path, ReportKind kind) {
+  try {
+    return load_report(path).kind == kind;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+void refuse_output_onto_named_input(const Command& command, const Options& options) {
+  // `fleet summarize *.json -o summary.json` names its own last summary.
+  if (command.group == "fleet") return;
+  const auto output = os::real_files().regular_file(options.output);
+  if (!output) return;
+  for (const std::string& path : paths_named_in(command, options)) {
+    const auto input = os::real_files().regular_file(path);
+    if (input && input->identity == output->identity) throw output_is_input(options);
+  }
+}
+
+void refuse_output_onto_file_read(const Report& report, const Options& options) {
+  if (os::was_input(options.output) && !holds_report_of_kind(options.output, report.kind)) {
+    throw output_is_input(options);
+  }
+}
+
+}  // namespace doctor::commands
