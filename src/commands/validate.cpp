@@ -105,6 +105,8 @@ Report validated(const Options& options, const ValidateOptions& own) {
   if (!own.nccl.empty() && !os::real_files().exists(own.nccl)) {
     throw InputError(formatted("--nccl names {}, and there is no such file or folder", own.nccl));
   }
+  // A worker that hangs on this file would look like a fault of the node.
+  if (!own.nccl.empty()) os::real_files().text(own.nccl, 1);
   if (own.serves_network) {
     engine::serve_network_test(request);
     os::exit_now(0);

@@ -29,8 +29,11 @@ std::size_t end_of_toml_text(std::string_view text, std::size_t start) {
   return text.size();
 }
 
-// toml++ calls itself for each part of a key, without a limit, and runs out of stack.
-void refuse_deep_toml(std::string_view text) {
+// toml++ calls itself for each part of a key, without a limit, and runs out of stack. Its time
+// grows with the square of the number of tables.
+void refuse_outsize_toml(std::string_view text) {
+  constexpr std::size_t most_marks = 50000;
+  std::size_t marks = 0;
   std::size_t brackets = 0;
   std::size_t key_parts = 1;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -47,6 +50,9 @@ void refuse_deep_toml(std::string_view text) {
       case '{': ++brackets; break;
       case '.': ++key_parts; break;
       default: continue;
+    }
+    if (++marks > most_marks) {
+      throw OverLimit(formatted("it has more than the limit of {} dots and brackets", most_marks));
     }
     if (brackets + key_parts <= deepest_nesting) continue;
     throw OverLimit(formatted("line {}: it is nested deeper than the limit of {} levels",
@@ -78,7 +84,7 @@ void refuse_other_keys(const toml::table& table, const Strings& known) {
 }
 
 toml::table parse_toml(std::string_view text) {
-  refuse_deep_toml(text);
+  refuse_outsize_toml(text);
   try {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {

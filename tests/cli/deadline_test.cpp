@@ -114,8 +114,9 @@ TEST_CASE("a file system that does not answer is named, whichever option led the
     cases.push_back({formatted("late {} {}", replace_all(command, "/dev/null", path), path), path});
   }
   append(cases, {{"CUDA_DOCTOR_RULES=dead/site late list causes", "dead/site"},
-                 {"TMPDIR=$PWD/dead/temp late check --quick", "dead/temp"},
+                 {"TMPDIR=$PWD/dead/temp late check --need build --skip toolkit", "dead/temp"},
                  {"late explain dead/opens", "dead/opens"},
+                 {"late validate --nccl dead/opens", "dead/opens"},
                  {"late inspect --arch sm_90 dead/opens", "dead/opens"},
                  {"late run -o dead/run -- sh -c 'exit 7'", "dead/run", 7},
                  {"timeout --foreground -k 20 1 $0 show dead/signal", "", 124}});

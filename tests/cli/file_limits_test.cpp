@@ -68,6 +68,8 @@ TEST_CASE("an endless or huge config, baseline or rules folder is refused") {
   check_short_refusal({"validate", "--baseline", deep}, deep, "limit of 64 levels");
   const std::string wide = dir.file("wide.toml", std::string(500000, 'a') + " = 1");
   check_short_refusal({"validate", "--config", wide}, wide, "unknown key");
+  const std::string tables = dir.file("tables.toml", many_times("[[a]]\n", 30000));
+  check_short_refusal({"validate", "--config", tables}, tables, "limit of 50000");
 
   for (int i = 0; i <= 1000; ++i) dir.file(formatted("many/causes/a{}.toml", i), "");
   check_short_refusal({"list", "causes", "--rules", dir.path() + "/many"}, "/many", "1000 files");

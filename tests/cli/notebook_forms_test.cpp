@@ -11,10 +11,10 @@ TEST_CASE("only a notebook's outputs count, however it was saved") {
         R"("cells": [{{"source": ["{}"], "outputs": [{{"text": ["{}"]}}]}}])", error, output);
     std::string utf16 = "\xff\xfe";
     for (const char c : "{" + cells + "}") utf16 += {c, '\0'};
-    const std::string widgets = R"({"metadata": {"widgets": ")" + std::string(100000, 'w');
+    const std::string widgets = formatted(R"("metadata": {{"widgets": "{:w<100000}"}})", "");
     for (const std::string& saved :
-         {"\xef\xbb\xbf{" + cells + "}", utf16, widgets + "\"},\n" + cells + "}",
-          "{\"from_some_tool\": 1,\n" + cells + "}"}) {
+         {formatted("\uFEFF{{{}}}", cells), utf16, formatted("{{{},\n{}}}", widgets, cells),
+          formatted("{{\"from_some_tool\": 1,\n{}}}", cells)}) {
       INFO(saved.substr(0, 30));
       const Outcome outcome = run_doctor({"explain", "--offline", dir.file("a.ipynb", saved)});
       CHECK(outcome.code == (output == error ? 1 : 0));
