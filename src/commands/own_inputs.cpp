@@ -23,11 +23,11 @@ Strings paths_named_in(const Command& command, const Options& options) {
   return paths;
 }
 
-bool holds_report_of_kind(const std::string& path, ReportKind kind) {
+std::optional<ReportKind> kind_of_report_in(const std::string& path) {
   try {
-    return load_report(path).kind == kind;
+    return load_report(path).kind;
   } catch (const InputError&) {
-    return false;
+    return std::nullopt;
   }
 }
 
@@ -40,12 +40,16 @@ void refuse_output_onto_named_input(const Command& command, const Options& optio
   if (!output) return;
   for (const std::string& path : paths_named_in(command, options)) {
     const auto input = os::real_files().regular_file(path);
-    if (input && input->identity == output->identity) throw output_is_input(options);
+    if (!input || input->identity != output->identity) continue;
+    // A report may be renewed, as a baseline is. Its kind is compared once the new one is made.
+    if (options.format != output::Format::json || !kind_of_report_in(options.output)) {
+      throw output_is_input(options);
+    }
   }
 }
 
 void refuse_output_onto_file_read(const Report& report, const Options& options) {
-  if (os::was_input(options.output) && !holds_report_of_kind(options.output, report.kind)) {
+  if (os::was_input(options.output) && kind_of_report_in(options.output) != report.kind) {
     throw output_is_input(options);
   }
 }

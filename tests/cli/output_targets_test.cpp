@@ -165,7 +165,8 @@ TEST_CASE("-o never replaces one of the command's inputs") {
            {"explain --offline in -o alias", "in/a.log", log},
            {"inspect --arch sm_90 x.so -o x.so", "x.so", "\177ELF"},
            {"validate --config c.toml -o c.toml", "c.toml", "[expect]\n"},
-           {"show r.json -o r.json", "r.json", report},
+           {"show r.json --format text -o r.json", "r.json", report},
+           {"diff r.json r.json -o r.json", "r.json", report},
            {"fleet summarize nodes -o nodes/a.json", "nodes/a.json", report},
            {"list causes --rules site -o site/causes/a.toml", "site/causes/a.toml", rule},
            {"run -o job.sh -- sh job.sh", "job.sh", "true\n"}}) {
@@ -180,6 +181,7 @@ TEST_CASE("-o never replaces one of the command's inputs") {
   // A summary beside the reports is read the next time, and may still be made anew.
   const std::string summarize = "doctor fleet summarize nodes/*.json -o nodes/summary.json";
   CHECK(with_targets(dir, summarize + "; " + summarize).errors.empty());
+  CHECK(with_targets(dir, "doctor show --rejudge r.json -o r.json").code == 0);
 }
 
 }  // namespace
