@@ -62,9 +62,9 @@ _cuda_doctor_candidates() {
     advise:--arch) candidates="" && return ;;
     advise:--python-version) candidates="" && return ;;
     advise:--python) candidates="" && return ;;
-    advise:--timeout) candidates="" && return ;;
     advise:--format) candidates="text json markdown" && return ;;
     advise:-o | advise:--output) candidates="" && return ;;
+    advise:--timeout) candidates="" && return ;;
     advise:--color) candidates="auto always never" && return ;;
     advise:--rules) candidates="" && return ;;
     explain:--need) candidates="run build python containers video" && return ;;
@@ -88,10 +88,12 @@ _cuda_doctor_candidates() {
     inspect:--rules) candidates="" && return ;;
     show:--format) candidates="text json markdown" && return ;;
     show:-o | show:--output) candidates="" && return ;;
+    show:--timeout) candidates="" && return ;;
     show:--color) candidates="auto always never" && return ;;
     show:--rules) candidates="" && return ;;
     diff:--format) candidates="text json markdown" && return ;;
     diff:-o | diff:--output) candidates="" && return ;;
+    diff:--timeout) candidates="" && return ;;
     diff:--color) candidates="auto always never" && return ;;
     validate:--level) candidates="passive quick standard burn" && return ;;
     validate:--duration) candidates="" && return ;;
@@ -126,10 +128,12 @@ _cuda_doctor_candidates() {
     fleet-summarize:-w | fleet-summarize:--nodes | fleet-summarize:--expect) candidates="" && return ;;
     fleet-summarize:--format) candidates="text json markdown html csv" && return ;;
     fleet-summarize:-o | fleet-summarize:--output) candidates="" && return ;;
+    fleet-summarize:--timeout) candidates="" && return ;;
     fleet-summarize:--color) candidates="auto always never" && return ;;
     fleet-summarize:--rules) candidates="" && return ;;
     list:--format) candidates="text json markdown" && return ;;
     list:-o | list:--output) candidates="" && return ;;
+    list:--timeout) candidates="" && return ;;
     list:--color) candidates="auto always never" && return ;;
     list:--rules) candidates="" && return ;;
   esac
@@ -140,15 +144,15 @@ _cuda_doctor_candidates() {
     env:*) candidates="" ;;
     run:-*) candidates="--help --retry --need --quick --only --skip --cuda-home --ccbin --python --import --keep --timeout --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
     run:*) candidates="" ;;
-    advise:-*) candidates="--help --driver --arch --python-version --python --timeout --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
+    advise:-*) candidates="--help --driver --arch --python-version --python --format --json -o --output --no-redact --timeout -v --verbose -q --quiet --color --rules" ;;
     advise:*) candidates="" ;;
     explain:-*) candidates="--help --offline --need --quick --only --skip --cuda-home --ccbin --python --import --keep --timeout --cause --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
     explain:*) candidates="" ;;
     inspect:-*) candidates="--help --arch --timeout --strict --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
     inspect:*) candidates="" ;;
-    show:-*) candidates="--help --rejudge --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
+    show:-*) candidates="--help --rejudge --format --json -o --output --no-redact --timeout -v --verbose -q --quiet --color --rules" ;;
     show:*) candidates="" ;;
-    diff:-*) candidates="--help --format --json -o --output --no-redact -v --verbose -q --quiet --color" ;;
+    diff:-*) candidates="--help --format --json -o --output --no-redact --timeout -v --verbose -q --quiet --color" ;;
     diff:*) candidates="" ;;
     validate:-*) candidates="--help --level --duration --expect-gpus --gpus --config --baseline --nccl --only --skip --timeout --strict --redact --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
     validate:*) candidates="" ;;
@@ -156,9 +160,9 @@ _cuda_doctor_candidates() {
     fleet:*) candidates="run summarize" ;;
     fleet-run:-*) candidates="--help --via -w --nodes -p --partition --reservation --drained --level --duration --network --nccl --broadcast --remote --reports --resume --fanout --engine-option --timeout --strict --redact --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
     fleet-run:*) candidates="" ;;
-    fleet-summarize:-*) candidates="--help -w --nodes --expect --strict --redact --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
+    fleet-summarize:-*) candidates="--help -w --nodes --expect --strict --redact --format --json -o --output --no-redact --timeout -v --verbose -q --quiet --color --rules" ;;
     fleet-summarize:*) candidates="" ;;
-    list:-*) candidates="--help --format --json -o --output --no-redact -v --verbose -q --quiet --color --rules" ;;
+    list:-*) candidates="--help --format --json -o --output --no-redact --timeout -v --verbose -q --quiet --color --rules" ;;
     list:*) candidates="checks causes" ;;
   esac
 }

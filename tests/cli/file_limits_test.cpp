@@ -8,10 +8,6 @@
 namespace doctor::testing {
 namespace {
 
-std::string many_times(std::string_view part, std::size_t count) {
-  return join(Strings(count, std::string(part)), "");
-}
-
 void check_short_refusal(const Strings& arguments, const std::string& file, std::string_view why) {
   const Outcome outcome = run_doctor(arguments);
   CHECK(outcome.code == 2);

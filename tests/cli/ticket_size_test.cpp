@@ -16,12 +16,6 @@ Report real_report(const std::string& name) {
   return output::report_from_json(file_text(source_path("tests/scenarios/" + name + ".json")));
 }
 
-std::string many_times(std::string_view piece, std::size_t times) {
-  std::string text;
-  for (std::size_t i = 0; i < times; ++i) text += piece;
-  return text;
-}
-
 std::size_t times_in(std::string_view text, std::string_view part) {
   return (text.size() - replace_all(text, part, "").size()) / part.size();
 }

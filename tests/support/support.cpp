@@ -215,6 +215,12 @@ Variables fake_gpu() {
           {"CUDA_DOCTOR_KEEP", "FAKE_*"}};
 }
 
+std::string many_times(std::string_view piece, std::size_t times) {
+  std::string text;
+  for (std::size_t i = 0; i < times; ++i) text += piece;
+  return text;
+}
+
 Variables fake_gpu_with(const std::string& toolkit) {
   const std::string runtime = build_path("tests/fakes/runtime");
   return fake_gpu() +

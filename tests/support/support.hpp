@@ -42,6 +42,7 @@ std::string real_toolkit();
 std::string toolkit_of(const std::string& nvcc);
 
 std::string file_text(const std::string& path);
+std::string many_times(std::string_view piece, std::size_t times);
 
 class TempDir {
  public:
