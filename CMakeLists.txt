@@ -5,6 +5,7 @@ project(cuda-doctor VERSION 0.1.0 LANGUAGES CXX
 option(BUILD_TESTING "Build the tests" ON)
 option(DOCTOR_WERROR "Make warnings errors" OFF)
 option(DOCTOR_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+option(DOCTOR_FUZZ "Build the libFuzzer program; needs clang and DOCTOR_SANITIZE" OFF)
 option(DOCTOR_PORTABLE "Remove the RPATH that conda's compilers add" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -74,6 +75,10 @@ if(DOCTOR_PORTABLE)
 endif()
 
 include(cmake/Install.cmake)
+
+if(DOCTOR_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()
 
 if(BUILD_TESTING)
   enable_testing()

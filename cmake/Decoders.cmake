@@ -1,4 +1,4 @@
-# Compiles zlib, minizip, libarchive, its decoders and libyaml from Debian's source packages. It
+# Compiles zlib, libarchive, its decoders and libyaml from Debian's source packages. It
 # takes only the files that reading needs, and decoders_config.h stands in for their configure.
 enable_language(C)
 set(from ${DOCTOR_DECODER_SOURCES})
@@ -13,9 +13,8 @@ function(doctor_decoder name folder)
   target_link_libraries(doctor_settings INTERFACE ${name})
 endfunction()
 
-doctor_decoder(unzip zlib adler32 crc32 inffast inflate inftrees zutil
-               contrib/minizip/ioapi contrib/minizip/unzip)
-target_include_directories(unzip SYSTEM PUBLIC ${from}/zlib ${from}/zlib/contrib)
+doctor_decoder(unzip zlib adler32 crc32 inffast inflate inftrees zutil)
+target_include_directories(unzip SYSTEM PUBLIC ${from}/zlib)
 # Wheels are large.
 target_compile_options(unzip PRIVATE -O2)
 
@@ -52,8 +51,8 @@ target_compile_definitions(yaml PUBLIC YAML_DECLARE_STATIC
 
 set(files acl check_magic cryptor entry entry_sparse entry_xattr hmac ppmd8 read
           read_add_passphrase string string_sprintf util virtual)
-foreach(reader filter_bzip2 filter_gzip filter_xz filter_zstd
-               format_empty format_raw format_tar format_zip)
+foreach(reader filter_bzip2 filter_gzip filter_rpm filter_xz filter_zstd
+               format_ar format_cpio format_empty format_raw format_tar format_zip)
   list(APPEND files read_support_${reader})
 endforeach()
 if(WIN32)

@@ -1,21 +1,27 @@
 #!/usr/bin/env bash
-# Runs libFuzzer on each binary reader, starting from the samples that the unit tests use.
-# Usage: fuzz.sh [SECONDS] [BUILD_FOLDER]
+# Runs libFuzzer on each target of tests/fuzz/targets.cpp. An input that fails one is kept.
+# Usage: fuzz.sh BUILD_FOLDER [SECONDS [TARGET...]]
 set -euo pipefail
-cd "$(dirname "${BASH_SOURCE[0]}")/.."
-build=$(realpath "${2:-build}")
-out=$build/fuzz
-flags=(-std=c++20 -O1 -g "-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all
-  -DFMT_HEADER_ONLY -Isrc)
-mkdir -p "$out/seeds"
-DOCTOR_SEED_FOLDER=$out/seeds "$build/tests/doctor-tests" --source-file='*/formats_test.cpp'
-printf '#include "%s"\n' "$PWD"/src/{formats/*,util/{text,format,reflect,version}}.cpp |
-  clang++ "${flags[@]}" -c -xc++ - -o "$out/readers.o"
-for reader in elf pe fatbin archive packed notebook; do
-  fuzzer=$out/$reader
-  clang++ "${flags[@]}" "-DREADER=$reader" tests/fuzz/target.cpp "$out/readers.o" -lminizip -lz \
-    -larchive -o "$fuzzer"
-  mkdir -p "$fuzzer-corpus"
-  "$fuzzer" "-max_total_time=${1:-60}" -timeout=5 "-artifact_prefix=$out/" "$fuzzer-corpus" \
-    "$out/seeds" 2>&1 | tail -n 3
+fuzzer=$1/tests/fuzz/doctor-fuzz
+out=$1/fuzz
+seconds=${2:-30}
+targets=("${@:3}")
+known=$(DOCTOR_FUZZ_TARGET='' "$fuzzer" 2>/dev/null)
+((${#targets[@]})) || mapfile -t targets <<<"$known"
+python3 -B "$(dirname "${BASH_SOURCE[0]}")/../tests/fuzz/seeds.py" "$out/corpus"
+
+failed=0
+for target in "${targets[@]}"; do
+  if ! grep -qxF -- "$target" <<<"$known"; then
+    echo "dev: there is no fuzz target '$target'; there are ${known//$'\n'/ }" >&2
+    exit 2
+  fi
+  log=$out/$target.log
+  result=ok
+  DOCTOR_FUZZ_TARGET=$target DOCTOR_FUZZ_FOLDER=$out "$fuzzer" "-max_total_time=$seconds" \
+    -timeout=30 -print_final_stats=1 "-artifact_prefix=$out/$target-" "$out/corpus/$target" \
+    >"$log" 2>&1 || { result="FAILED, see $log" && failed=1; }
+  runs=$(sed -n 's/^stat::number_of_executed_units: *//p' "$log")
+  printf '%-16s %9s runs  %s\n' "$target" "$runs" "$result"
 done
+exit "$failed"

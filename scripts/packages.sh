@@ -36,13 +36,13 @@ need_build_packages() {
   local boost=libboost-dev
   [[ $(codename) != bookworm ]] || boost=libboost1.81-dev
   need_packages g++ cmake ninja-build "$boost" libcli11-dev nlohmann-json3-dev libfmt-dev \
-    doctest-dev zlib1g-dev libminizip-dev libtomlplusplus-dev rapidjson-dev \
+    doctest-dev zlib1g-dev libtomlplusplus-dev rapidjson-dev \
     libarchive-dev liblzma-dev libzstd-dev libbz2-dev nettle-dev libyaml-dev
 }
 
 need_test_packages() {
   need_packages bubblewrap zsh fish tcsh groff-base python3 python3-jsonschema \
-    libffmpeg-nvenc-dev
+    libffmpeg-nvenc-dev rpm zstd
 }
 
 need_python_linters() {

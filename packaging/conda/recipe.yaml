@@ -19,11 +19,12 @@ requirements:
     - cmake
     - ninja
   host:
+    - bzip2
     - cli11
     - fmt
     - libarchive
     - libboost-headers
-    - minizip 1.*
+    - liblzma-devel
     - nlohmann_json
     - rapidjson
     - tomlplusplus

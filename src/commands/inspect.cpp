@@ -8,6 +8,7 @@
 #include "os/environment.hpp"
 #include "os/files.hpp"
 #include "probes/binary_files.hpp"
+#include "util/error.hpp"
 #include "util/lists.hpp"
 
 namespace doctor::commands {
@@ -18,13 +19,14 @@ struct InspectOptions {
   Keywords architectures;
 };
 
-Report inspected(const Options& options, const InspectOptions& own) {
+Report run_inspect(const Options& options, const InspectOptions& own) {
   engine::TargetGpus targets{.this_machine = own.architectures.empty()};
   for (const std::string& name : own.architectures) add_once(targets.sms, parse_architecture(name));
   const Deadline deadline(options.timeout());
   FactMask wanted;
   wanted.set(fact_id<Platform>).set(fact_id<Session>).set(fact_id<DriverApi>, targets.this_machine);
-  const Facts facts = engine::observe(wanted, deadline);
+  // A driver that hangs leaves time for the files.
+  const Facts facts = engine::observe(wanted, deadline.at_most(deadline.allowed() * 3 / 4));
   const DriverApi driver = facts.get<DriverApi>().value_or({});
   targets.driver = driver.cuda_version;
   for (const Device& device : driver.devices) {
@@ -34,10 +36,17 @@ Report inspected(const Options& options, const InspectOptions& own) {
   const probes::Context context{os::real_files(), os::Environment::of_this_process(), deadline};
   const Platform platform = facts.get<Platform>().value_or({});
   std::vector<probes::Examined> files;
+  std::string refusal;
   for (const std::string& path : own.paths) {
-    append(files, probes::examine_path(context, platform, path));
+    const probes::ExaminedPath examined = probes::examine_path(context, platform, path);
+    append(files, examined.files);
+    refusal = or_else(refusal, examined.refusal);
   }
-  return engine::judge_files(files, targets, facts);
+  if (!refusal.empty() && own.paths.size() == 1) throw InputError(refusal);
+  Report report = deliver_new(engine::judge_files(files, targets, facts), options);
+  // One bad path among several keeps its exit code, and costs no other its report.
+  if (!refusal.empty()) throw InputError(refusal);
+  return report;
 }
 
 }  // namespace
@@ -46,17 +55,17 @@ Command inspect_command(Options& options) {
   const auto own = std::make_shared<InspectOptions>();
   const OptionList list{
       required({"files", &own->paths,
-                "Programs, libraries, objects, cubins, PTX, fatbins, wheels or folders", "FILE",
+                "Programs, libraries, objects, cubins, PTX, fatbins, archives or folders", "FILE",
                 Completion::files}),
       {"--arch", &own->architectures,
        "Judge for this GPU, such as sm_90, and not for this machine's", "ARCH"},
-      {"--timeout", &options.timeout_seconds, "Deadline for asking the driver (60)", "SECONDS"},
+      {"--timeout", &options.timeout_seconds, "Deadline for the whole run (60)", "SECONDS"},
       strict_option(options)};
   return {.name = "inspect",
           .description = "Say which GPUs a binary, library or wheel can run on, and what it needs",
           .options = list,
           .formats = usual_formats(),
-          .run = [&options, own] { return deliver_new(inspected(options, *own), options); }};
+          .run = [&options, own] { return run_inspect(options, *own); }};
 }
 
 }  // namespace doctor::commands

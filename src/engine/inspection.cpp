@@ -32,7 +32,39 @@ InspectedFile describe(const probes::Examined& examined) {
       file.libraries.push_back({library.name, library.picked ? library.picked->path : ""});
     }
   }
+  if (!examined.unread.empty()) file.unread.push_back({examined.path, examined.unread});
+  for (const formats::FoundFile& member : examined.members) {
+    if (!member.unread.empty()) file.unread.push_back({member.path, member.unread});
+  }
   return file;
+}
+
+GpuCode kernels_of(const formats::Binary& binary) {
+  GpuCode code;
+  if (!binary.code_is_placeholder) code = binary.code;
+  append(code, binary.self_loaded_code);
+  return code;
+}
+
+Strings members_without_code(const probes::Examined& examined, int sm,
+                             std::optional<Version> driver) {
+  Strings names;
+  for (const formats::FoundFile& member : examined.members) {
+    if (checks::coverage_of(kernels_of(member.binary), sm, driver).verdict == CodeVerdict::none) {
+      names.emplace_back(or_else(after(member.path, examined.path + "!/"), member.path));
+    }
+  }
+  return names;
+}
+
+// For a reader who sees only the summary. Empty where all was read.
+std::string remark_on_unread(const std::vector<InspectedFile>& files) {
+  std::vector<UnreadPart> parts;
+  for (const InspectedFile& file : files) append(parts, file.unread);
+  if (parts.empty()) return {};
+  std::string names = parts.front().path;
+  if (parts.size() > 1) names += " and " + counted(parts.size() - 1, "other part");
+  return formatted("Not read, and may hold GPU code: {}.", names);
 }
 
 Fix rebuild_for(int sm) {
@@ -50,9 +82,11 @@ void judge_code(const probes::Examined& examined, const TargetGpus& targets, Ins
     file.reason = "can't be read: " + examined.unread;
     return;
   }
-  GpuCode code;
-  if (!examined.binary.code_is_placeholder) code = examined.binary.code;
-  append(code, examined.binary.self_loaded_code);
+  const GpuCode code = kernels_of(examined.binary);
+  if (code.empty() && !file.unread.empty()) {
+    file.reason = "no verdict, as a part of it was not read";
+    return;
+  }
   if (code.empty()) {
     file.verdict = CodeVerdict::no_gpu_code;
     file.reason = "holds no GPU code";
@@ -69,6 +103,8 @@ void judge_code(const probes::Examined& examined, const TargetGpus& targets, Ins
       if (!examined.binary.self_loaded_code.empty()) {
         file.reason += " (counting the fatbins among its data, which are not listed above)";
       }
+      if (!file.unread.empty()) file.reason += " (going by the part that was read)";
+      file.members_without_code = members_without_code(examined, sm, targets.driver);
     }
     if (auto finding =
             checks::coverage_fault(path::name(file.path), file.path, code, sm, targets.driver)) {
@@ -165,9 +201,11 @@ Report judge_files(const std::vector<probes::Examined>& files, const TargetGpus&
     judge_code(examined, targets, report.files->emplace_back(describe(examined)), report);
     if (targets.this_machine && !undecided) judge_needs(examined, targets, facts, report);
   }
+  const std::string unread = remark_on_unread(*report.files);
+  if (!unread.empty()) report.remarks->push_back(unread);
   std::ranges::stable_sort(report.findings, {}, &Finding::severity);
   if (!report.findings.empty() || !report.remarks->empty()) report.status = ReportStatus::warnings;
-  if (undecided ||
+  if (undecided || !unread.empty() ||
       std::ranges::any_of(*report.files, [](const InspectedFile& file) { return !file.verdict; })) {
     report.status = ReportStatus::incomplete;
   }

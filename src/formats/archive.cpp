@@ -9,11 +9,11 @@ namespace doctor::formats {
 
 bool is_static_library(std::string_view bytes) { return bytes.starts_with("!<arch>\n"); }
 
-void each_archive_member(std::string_view bytes,
+void each_archive_member(std::string_view bytes, const Peek& peek,
                          const std::function<void(std::string_view)>& visit) {
   constexpr std::uint64_t header_size = 60;
   for (Bytes rest = Bytes(bytes, "static library").from(8); rest.size() > 0;) {
-    const std::string_view header = rest.slice(0, header_size).view();
+    const std::string header = peek(rest.slice(0, header_size).view());
     const auto size = leading_number(header.substr(48, 10));
     if (!header.ends_with("`\n") || !size || *size < 0) {
       rest.fail("is damaged: a member has no valid header");

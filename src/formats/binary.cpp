@@ -75,7 +75,7 @@ GpuCode code_among_data(const Elf& elf, const Peek& peek) {
 }
 
 Binary read_elf(std::string_view bytes, const Peek& peek, CodeTally& tally) {
-  const Elf elf(bytes);
+  const Elf elf(bytes, peek);
   const Bytes file(bytes, "ELF file");
   if (elf.kind().cpu == "cuda") {
     for (const ElfSection& section : elf.sections()) elf.contents(section);
@@ -95,6 +95,7 @@ Binary read_elf(std::string_view bytes, const Peek& peek, CodeTally& tally) {
   };
   if (type == type_program || !elf.contents(".interp").empty()) binary.format = "program";
   if (type == type_object) binary.format = "object";
+  if (elf.end() < bytes.size()) binary.appended_at = elf.end();
   if (const std::string_view lone = lone_small_fatbin(elf, tally.code()); !lone.empty()) {
     binary.code_is_placeholder = shows_no_kernel(lone);
     binary.self_loaded_code = code_among_data(elf, peek);
@@ -110,18 +111,28 @@ Binary read_pe(std::string_view bytes, const Peek& peek, CodeTally& tally) {
   if (section != nullptr) tally_fatbins(section->bytes, peek, tally);
   return {.format = pe.is_dll ? "Windows DLL" : "Windows program",
           .kind = pe.kind,
-          .needs = pe.imports};
+          .needs = pe.imports,
+          .appended_at = pe.appended_at};
+}
+
+bool is_windows_object(std::string_view start) {
+  const std::string_view with_many_sections("\0\0\xFF\xFF\2\0", 6);
+  return starts_with_any(start, {"\x64\x86", "\x4c\x01", with_many_sections});
 }
 
 Binary read_static_library(std::string_view bytes, const Peek& peek, CodeTally& tally) {
   Binary library{"static library"};
-  each_archive_member(bytes, [&](std::string_view member) {
-    if (starts_with_any(member, {"\x64\x86", "\x4c\x01"})) {
+  each_archive_member(bytes, peek, [&](std::string_view member) {
+    const std::string start = peek(member.substr(0, 1024));
+    // The objects of an import library only name a DLL.
+    if (is_windows_object(start) && !contains(start, ".idata$")) {
       throw FormatError(
           "it is a Windows static library; inspect the DLL or program that is built from it");
     }
-    if (!member.starts_with("\177ELF")) return;
-    const Elf elf(member);
+    if (starts_with_fatbin(start)) tally_fatbins(member, peek, tally);
+    if (!start.starts_with("\177ELF")) return;
+    const Elf elf(member, peek);
+    if (elf.kind().cpu == "cuda") return tally.add({cubin_target(elf, Bytes(start, "ELF file"))});
     library.kind = elf.kind();
     tally_elf(elf, peek, tally);
   });
@@ -150,7 +161,7 @@ Binary read_any(std::string_view bytes, const Peek& peek, CodeTally& tally) {
   if (starts_with_any(bytes, {"\xCF\xFA\xED\xFE", "\xCA\xFE\xBA\xBE"})) {
     throw FormatError("it is a macOS binary, and CUDA ended there with 10.2");
   }
-  throw FormatError("it is not a program, library, object, cubin, PTX file, fatbin or wheel");
+  throw FormatError("it is not a program, library, object, cubin, PTX file, fatbin or archive");
 }
 
 }  // namespace

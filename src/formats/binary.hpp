@@ -20,13 +20,13 @@ struct Binary {
   GpuCode self_loaded_code;
   Strings needs;
   bool loadable = false;  ///< Whether glibc's loader resolves its needs.
+  /// Where the data behind a program starts, as in an AppImage or an installer. Else 0.
+  std::uint64_t appended_at = 0;
 };
 
 /// From the first few kilobytes.
 bool looks_like_binary(std::string_view start);
 /// Throws FormatError, also for a file of any other kind.
-Binary read_binary(
-    std::string_view bytes,
-    const Peek& peek = [](std::string_view part) { return std::string(part); });
+Binary read_binary(std::string_view bytes, const Peek& peek = copy_of);
 
 }  // namespace doctor::formats

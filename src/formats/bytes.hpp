@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -13,6 +14,12 @@ class FormatError : public InputError {
  public:
   using InputError::InputError;
 };
+
+/// Gives a copy of a few of the file's bytes. For a mapped file, a read that does not bring their
+/// pages into memory.
+using Peek = std::function<std::string(std::string_view)>;
+/// The Peek for bytes that are in memory.
+inline std::string copy_of(std::string_view part) { return std::string(part); }
 
 /// Little-endian reads that throw FormatError rather than run past the end.
 class Bytes {

@@ -23,6 +23,8 @@ constexpr std::uint64_t tag_runpath = 29;
 // Far beyond any real file; they keep a damaged one from filling memory.
 constexpr std::size_t most_linkage_entries = 4096;
 constexpr std::size_t longest_search_path = 65536;
+constexpr std::size_t most_elf_sections = 1U << 18;
+constexpr std::size_t most_copied_names = 4U << 20;
 
 struct SymbolLayout {
   std::uint64_t entry_size;
@@ -57,36 +59,50 @@ BinaryKind elf_kind(std::string_view header) {
   return {32 * header[4], cpu_name(high << 8 | low)};
 }
 
-Elf::Elf(std::string_view bytes) : file_(bytes, "ELF file"), kind_(elf_kind(bytes)) {
-  if (!kind_.known()) file_.fail("is truncated or damaged: its header is incomplete");
-  if (file_.u8(5) != 1) file_.fail("is big-endian, which no CUDA platform is");
-  read_sections();
+Elf::Elf(std::string_view bytes, const Peek& peek) : file_(bytes, "ELF file") {
+  read_sections(peek);
 }
 
-void Elf::read_sections() {
+void Elf::read_sections(const Peek& peek) {
+  const std::string start = peek(file_.view().substr(0, 64));
+  const Bytes header(start, "ELF file");
+  kind_ = elf_kind(start);
+  if (!kind_.known()) file_.fail("is truncated or damaged: its header is incomplete");
+  if (header.u8(5) != 1) file_.fail("is big-endian, which no CUDA platform is");
   const std::uint64_t w = word();
-  const std::uint64_t table = file_.number(24 + 2 * w, w);
+  const std::uint64_t table = header.number(24 + 2 * w, w);
   const std::uint64_t entry_size = 16 + 6 * w;
   if (table == 0) return;
   // Values too large for the header are kept in section 0.
-  const Bytes first = file_.slice(table, entry_size);
-  std::uint64_t count = file_.u16(36 + 3 * w);
-  std::uint64_t names_index = file_.u16(38 + 3 * w);
+  const std::string first_entry = peek(file_.slice(table, entry_size).view());
+  const Bytes first(first_entry, "ELF file");
+  std::uint64_t count = header.u16(36 + 3 * w);
+  std::uint64_t names_index = header.u16(38 + 3 * w);
   if (count == 0) count = first.number(8 + 3 * w, w);
   if (names_index == 0xffff) names_index = first.u32(8 + 4 * w);
   if (count > file_.size() / entry_size || names_index >= count) {
     file_.fail("is truncated or damaged: bad section table");
   }
+  if (count > most_elf_sections) file_.fail("has more sections than the doctor reads");
 
-  const Bytes entries = file_.slice(table, count * entry_size);
+  const std::string all_entries = peek(file_.slice(table, count * entry_size).view());
+  const Bytes entries(all_entries, "ELF file");
   const Bytes names_entry = entries.from(names_index * entry_size);
-  const Bytes names =
-      file_.slice(names_entry.number(8 + 2 * w, w), names_entry.number(8 + 3 * w, w));
+  Bytes names = file_.slice(names_entry.number(8 + 2 * w, w), names_entry.number(8 + 3 * w, w));
+  if (names.size() <= most_copied_names) {
+    section_names_ = std::make_shared<std::string>(peek(names.view()));
+    names = Bytes(*section_names_, "ELF file");
+  }
+  end_ = table + entries.size();
+  sections_.reserve(count);
   for (std::uint64_t index = 0; index < count; ++index) {
     const Bytes entry = entries.from(index * entry_size);
     sections_.push_back({names.c_string(entry.u32(0), 256), entry.u32(4), entry.number(8 + w, w),
                          entry.number(8 + 2 * w, w), entry.number(8 + 3 * w, w),
                          entry.u32(8 + 4 * w)});
+    const ElfSection& added = sections_.back();
+    if (index > 0 && added.type != section_no_bits)
+      end_ = std::max(end_, added.offset + added.size);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -54,10 +55,13 @@ struct ElfSymbol {
 /// FormatError.
 class Elf {
  public:
-  explicit Elf(std::string_view bytes);
+  /// It finds its sections through `peek`.
+  explicit Elf(std::string_view bytes, const Peek& peek = copy_of);
 
   const BinaryKind& kind() const { return kind_; }
   const std::vector<ElfSection>& sections() const { return sections_; }
+  /// Of the last section, or of their table.
+  std::uint64_t end() const { return end_; }
   std::string_view contents(const ElfSection& section) const;
   /// Of the first section of that name. Empty where there is none.
   std::string_view contents(std::string_view name) const;
@@ -81,12 +85,14 @@ class Elf {
   void refuse_past_limit(std::size_t entries) const;
   Strings search_path(Bytes strings, std::uint64_t offset) const;
   Bytes strings_of(const ElfSection& section) const;
-  void read_sections();
+  void read_sections(const Peek& peek);
   void read_versions(ElfLinkage& linkage) const;
 
   Bytes file_;
   BinaryKind kind_;
   std::vector<ElfSection> sections_;
+  std::shared_ptr<const std::string> section_names_;
+  std::uint64_t end_ = 0;
 };
 
 }  // namespace doctor::formats

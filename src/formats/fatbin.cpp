@@ -17,6 +17,8 @@ constexpr std::uint64_t flag_family_specific = 0x200000;
 // Real files stay far below these; they bound the memory that a damaged one can take.
 constexpr std::size_t most_entries_in_a_fatbin = 1024;
 constexpr std::size_t most_distinct_fatbins = 1024;
+// So that the sum of all counts fits an int.
+constexpr int most_of_one_kind = 2'000'000;
 
 CodeTarget target_of(Bytes header) {
   CodeTarget target{.ptx = header.u16(0) == kind_ptx, .sm = static_cast<int>(header.u32(28))};
@@ -48,10 +50,11 @@ std::vector<CodeTarget> read_entries(Bytes entries, const Peek& peek) {
 void CodeTally::add(std::vector<CodeTarget> fatbin, int count) {
   if (fatbin.empty()) return;
   std::ranges::sort(fatbin);
-  counts_[std::move(fatbin)] += count;
-  if (counts_.size() > most_distinct_fatbins) {
+  if (counts_.size() == most_distinct_fatbins && !counts_.contains(fatbin)) {
     throw FormatError("its fatbins have more combinations of targets than any real build");
   }
+  int& total = counts_[std::move(fatbin)];
+  total = std::min(total + count, most_of_one_kind);
 }
 
 GpuCode CodeTally::code() const {

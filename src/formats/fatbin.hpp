@@ -1,17 +1,13 @@
 #pragma once
 
-#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
 
+#include "formats/bytes.hpp"
 #include "util/gpu_code.hpp"
 
 namespace doctor::formats {
-
-/// Gives a copy of a few of the file's bytes. For a mapped file, a read that does not bring their
-/// pages into memory.
-using Peek = std::function<std::string(std::string_view)>;
 
 class CodeTally {
  public:

@@ -1,39 +1,13 @@
 #include "formats/packed.hpp"
 
-#include <archive.h>
-#include <archive_entry.h>
-
-#include <clocale>
 #include <exception>
-#include <memory>
-#include <new>
 #include <utility>
 
 #include "formats/bytes.hpp"
+#include "formats/libarchive.hpp"
 
 namespace doctor::formats {
 namespace {
-
-using ArchiveHandle = std::unique_ptr<archive, int (*)(archive*)>;
-
-ArchiveHandle new_archive() {
-  ArchiveHandle handle(archive_read_new(), archive_read_free);
-  if (!handle) throw std::bad_alloc();
-  return handle;
-}
-
-// libarchive turns names into the locale's code, and drops those that the C locale can't spell.
-int read_header_in_utf8(archive* handle, archive_entry** entry) {
-#ifdef _WIN32
-  return archive_read_next_header(handle, entry);
-#else
-  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  const locale_t before = uselocale(utf8);
-  const int status = archive_read_next_header(handle, entry);
-  uselocale(before);
-  return status;
-#endif
-}
 
 // One libarchive reader. A failure only ends its data; the first is kept, to be thrown later.
 class Unpacker {
@@ -107,14 +81,7 @@ class Unpacker {
     }
   }
 
-  void note_damage() {
-    std::string message = std::string("the ") + what_ + " is truncated or damaged";
-    if (const char* detail = archive_error_string(handle_.get())) {
-      const std::string_view words = detail;
-      message.append(" (").append(words.substr(0, words.find('\n'))).append(")");
-    }
-    note(message);
-  }
+  void note_damage() { note(damage_message(handle_.get(), what_)); }
 
   const NextPiece& input_;
   const char* what_;
@@ -152,11 +119,6 @@ class PackedPieces {
   std::string_view first_;
   std::string_view second_;
 };
-
-std::string member_name(archive_entry* entry) {
-  const char* name = archive_entry_pathname(entry);
-  return name != nullptr && *name != '\0' ? name : "(no name)";
-}
 
 }  // namespace
 

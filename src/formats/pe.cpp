@@ -51,6 +51,7 @@ Pe parse_pe(std::string_view bytes) {
   }
   const Bytes optional = header.slice(24, header.u16(20));
 
+  std::uint64_t end = 0;
   for (std::uint64_t index = 0; index < header.u16(6); ++index) {
     const Bytes entry =
         header.slice(24 + optional.size() + index * section_entry_size, section_entry_size);
@@ -59,8 +60,13 @@ Pe parse_pe(std::string_view bytes) {
     pe.sections.push_back(
         {entry.c_string(0, 8), entry.u32(12),
          file.slice(entry.u32(20), std::min(entry.u32(8), entry.u32(16))).view()});
+    end = std::max(end, entry.u32(20) + entry.u32(16));
   }
   const std::uint64_t directories = pe.kind.bits == 64 ? 112 : 96;
+  const std::uint64_t signature =
+      optional.u32(directories - 4) > 4 ? optional.u32(directories + 36) : 0;
+  const bool has_symbols = header.u32(12) != 0;
+  if (!has_symbols && end + signature < file.size()) pe.appended_at = end;
   if (optional.u32(directories - 4) < 2 || optional.u32(directories + 8) == 0) return pe;
   Bytes entry = at_address(pe, optional.u32(directories + 8));
   for (; entry.u32(12) != 0; entry = entry.from(import_entry_size)) {

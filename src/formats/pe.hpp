@@ -21,6 +21,8 @@ struct Pe {
   bool is_dll = false;
   std::vector<PeSection> sections;
   Strings imports;
+  /// Where the data behind its sections starts, unless that is only symbols or a signature.
+  std::uint64_t appended_at = 0;
 };
 
 /// From the first few kilobytes. Not known for a file of another kind.

@@ -1,109 +1,54 @@
 #include "formats/zip.hpp"
 
-#include <minizip/unzip.h>
-
 #include <algorithm>
-#include <memory>
-#include <vector>
-
-#include "formats/bytes.hpp"
-#include "util/format.hpp"
-#include "util/text.hpp"
 
 namespace doctor::formats {
 namespace {
 
-// Releases of minizip name and size their types differently.
-using Position = decltype(unz_file_info64::uncompressed_size);
-
-struct MemoryFile {
-  std::string_view bytes;
-  std::uint64_t position = 0;
+struct ZipEnd {
+  std::uint64_t members = 0;
+  std::uint64_t list_size = 0;
+  std::uint64_t list_offset = 0;
+  std::uint64_t from_end = 0;  ///< How far the list of members ends before the file does.
 };
 
-MemoryFile& file_of(void* stream) { return *static_cast<MemoryFile*>(stream); }
-
-zlib_filefunc64_def functions_for(MemoryFile& file) {
-  zlib_filefunc64_def functions{};
-  functions.opaque = &file;
-  functions.zopen64_file = [](void* opaque, const void*, int) { return opaque; };
-  functions.zclose_file = [](void*, void*) { return 0; };
-  functions.zerror_file = [](void*, void*) { return 0; };
-  functions.ztell64_file = [](void*, void* stream) -> Position { return file_of(stream).position; };
-  functions.zread_file = [](void*, void* stream, void* buffer, auto size) {
-    MemoryFile& from = file_of(stream);
-    const std::size_t count = from.bytes.copy(static_cast<char*>(buffer), size, from.position);
-    from.position += count;
-    return static_cast<decltype(size)>(count);
-  };
-  functions.zseek64_file = [](void*, void* stream, Position offset, int origin) -> long {
-    MemoryFile& in = file_of(stream);
-    std::uint64_t target = offset;
-    if (origin == ZLIB_FILEFUNC_SEEK_CUR) target += in.position;
-    if (origin == ZLIB_FILEFUNC_SEEK_END) target += in.bytes.size();
-    if (target > in.bytes.size()) return -1;
-    in.position = target;
-    return 0;
-  };
-  return functions;
-}
-
-void require(bool holds) {
-  if (!holds) throw FormatError("the zip archive is truncated or damaged");
-}
-
-template <class Visit>
-void each_entry(unzFile zip, Visit visit) {
-  // A name has at most 65,535 bytes.
-  std::vector<char> name(1U << 16);
-  int status = unzGoToFirstFile(zip);
-  for (; status == UNZ_OK; status = unzGoToNextFile(zip)) {
-    unz_file_info64 info{};
-    require(unzGetCurrentFileInfo64(zip, &info, name.data(), 1U << 16, nullptr, 0, nullptr, 0) ==
-            UNZ_OK);
-    visit(name.data(), info);
+// The offsets are those of PKWARE's APPNOTE, 4.3.14 to 4.3.16.
+std::optional<ZipEnd> zip_end_in(std::string_view tail) {
+  constexpr std::size_t record_size = 22;
+  constexpr std::size_t zip64_size = 56 + 20;
+  if (tail.size() < record_size) return std::nullopt;
+  const std::size_t at = tail.rfind("PK\5\6", tail.size() - record_size);
+  if (at == std::string_view::npos) return std::nullopt;
+  if (at >= zip64_size && tail.substr(at - zip64_size).starts_with("PK\6\6")) {
+    const Bytes record(tail.substr(at - zip64_size), "zip archive");
+    return ZipEnd{record.u64(32), record.u64(40), record.u64(48), record.size()};
   }
-  require(status == UNZ_END_OF_LIST_OF_FILE);
+  const Bytes record(tail.substr(at), "zip archive");
+  return ZipEnd{record.u16(10), record.u32(12), record.u32(16), record.size()};
 }
 
 }  // namespace
 
-bool is_zip(std::string_view bytes) { return bytes.starts_with("PK\3\4"); }
+std::optional<std::uint64_t> zip_member_count(std::string_view tail) {
+  const auto end = zip_end_in(tail);
+  if (!end) return std::nullopt;
+  return end->members;
+}
 
-void each_zip_member(std::string_view bytes, const std::function<void(const ZipMember&)>& visit) {
-  MemoryFile file{bytes};
-  zlib_filefunc64_def functions = functions_for(file);
-  const std::unique_ptr<void, int (*)(unzFile)> zip(unzOpen2_64("", &functions), unzClose);
-  require(zip != nullptr);
-
-  // The library never unpacks a member past the size that it declares, so the sum of those is a
-  // true bound.
-  constexpr std::uint64_t always_allowed = 64U << 20;
-  const std::uint64_t limit =
-      std::min(most_unpacked_bytes, std::max(always_allowed, most_unpacked_ratio * bytes.size()));
-  std::uint64_t total = 0;
-  each_entry(zip.get(), [&](const char*, const unz_file_info64& info) {
-    if (info.uncompressed_size > limit - total) {
-      throw FormatError(formatted(
-          "it unpacks to more than the limit, which is {} and at most {} times its own size",
-          byte_size(most_unpacked_bytes), most_unpacked_ratio));
-    }
-    total += info.uncompressed_size;
-  });
-
-  std::vector<char> buffer(256U << 10);
-  const auto next_piece = [&] {
-    const int count =
-        unzReadCurrentFile(zip.get(), buffer.data(), static_cast<unsigned>(buffer.size()));
-    require(count >= 0);
-    return std::string_view(buffer.data(), static_cast<std::size_t>(count));
-  };
-  each_entry(zip.get(), [&](const char* name, const unz_file_info64& info) {
-    if ((info.flag & 1U) != 0) throw FormatError("the zip archive is encrypted");
-    require(unzOpenCurrentFile(zip.get()) == UNZ_OK);
-    visit({name, next_piece});
-    require(unzCloseCurrentFile(zip.get()) == UNZ_OK);
-  });
+std::optional<std::uint64_t> start_of_zip(std::string_view file, const Peek& peek) {
+  constexpr std::size_t entry_size = 46;
+  const auto end =
+      zip_end_in(peek(file.substr(file.size() - std::min(file.size(), zip_tail_size))));
+  if (!end || end->list_size < entry_size || end->list_size > file.size() - end->from_end) {
+    return std::nullopt;
+  }
+  const std::uint64_t list = file.size() - end->from_end - end->list_size;
+  const std::string first = peek(file.substr(list, entry_size));
+  if (!first.starts_with("PK\1\2") || end->list_offset > list) return std::nullopt;
+  // Some programs count offsets from the start of the file, and some from that of the zip.
+  const std::uint64_t start = list - end->list_offset + Bytes(first, "zip archive").u32(42);
+  if (start >= list || peek(file.substr(start, 4)) != "PK\3\4") return std::nullopt;
+  return start;
 }
 
 }  // namespace doctor::formats

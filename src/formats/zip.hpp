@@ -1,24 +1,21 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <string>
+#include <optional>
 #include <string_view>
 
+#include "formats/bytes.hpp"
+
+/// The record at the end of a zip. libarchive reads it only if it may keep every member's entry in
+/// memory, so it gets the members as a stream, and these two functions fill the gap.
 namespace doctor::formats {
 
-/// The largest wheels unpack to about 3 GiB, at a ratio of 2 to 10.
-inline constexpr std::uint64_t most_unpacked_bytes = 8ULL << 30;
-inline constexpr std::uint64_t most_unpacked_ratio = 200;
+/// The record lies within so many bytes of the end.
+inline constexpr std::size_t zip_tail_size = 66000;
 
-struct ZipMember {
-  std::string name;
-  /// Gives the next piece of the member's bytes; empty at their end.
-  std::function<std::string_view()> next_piece;
-};
-
-bool is_zip(std::string_view bytes);
-/// Throws FormatError; for an archive past the limits, before anything is unpacked.
-void each_zip_member(std::string_view bytes, const std::function<void(const ZipMember&)>& visit);
+/// How many members the record counts. None where `tail` has no record.
+std::optional<std::uint64_t> zip_member_count(std::string_view tail);
+/// Where the first member starts, in a file that ends with a zip. None for any other file.
+std::optional<std::uint64_t> start_of_zip(std::string_view file, const Peek& peek);
 
 }  // namespace doctor::formats

@@ -24,6 +24,13 @@ struct NeededLibrary {
 };
 BOOST_DESCRIBE_STRUCT(NeededLibrary, (), (name, path))
 
+/// Something that may hold GPU code, and was not read.
+struct UnreadPart {
+  std::string path;
+  std::string reason;
+};
+BOOST_DESCRIBE_STRUCT(UnreadPart, (), (path, reason))
+
 struct InspectedFile {
   std::string path;
   std::string format;
@@ -36,9 +43,11 @@ struct InspectedFile {
   std::string judged_for;  ///< The GPU that the verdict is about; empty where none is known.
   std::optional<CodeVerdict> verdict;
   std::string reason;
+  std::vector<UnreadPart> unread;  ///< The file itself, or parts of it.
+  Strings members_without_code;    ///< Of a wheel: those with kernels, but none for that GPU.
 };
 BOOST_DESCRIBE_STRUCT(InspectedFile, (),
                       (path, format, cubins, ptx, ptx_versions, counts, needs, libraries,
-                       judged_for, verdict, reason))
+                       judged_for, verdict, reason, unread, members_without_code))
 
 }  // namespace doctor

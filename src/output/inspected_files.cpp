@@ -7,7 +7,7 @@ namespace doctor::output {
 namespace {
 
 CheckStatus mark_for(const InspectedFile& file) {
-  if (!file.verdict) return CheckStatus::skip;
+  if (!file.verdict) return file.unread.empty() ? CheckStatus::skip : CheckStatus::error;
   switch (*file.verdict) {
     case CodeVerdict::native:
     case CodeVerdict::jit: return CheckStatus::pass;
@@ -30,11 +30,24 @@ std::string with_counts(const InspectedFile& file, Strings targets) {
   return join(targets, " ");
 }
 
+std::string first_names(const Strings& names, const TextStyle& style) {
+  constexpr std::size_t most = 5;
+  if (style.verbose || names.size() <= most) return join(names, " ");
+  return formatted("{} and {} more (-v lists them)",
+                   join({names.begin(), names.begin() + most}, " "), names.size() - most);
+}
+
 void write_file(Page& page, const InspectedFile& file) {
   const auto row = [&](std::string_view label, const std::string& value) {
     page.paragraph(formatted("    {:<14}", label), Color::plain, value, 18);
   };
   page.gap();
+  // Such an entry stands for something that was not read at all.
+  if (file.format.empty() && !file.verdict) {
+    page.verbatim(file.path, 0, Color::bold);
+    page.status_line(CheckStatus::error, "verdict", 13, file.reason);
+    return;
+  }
   page.verbatim(formatted("{} ({})", file.path, file.format), 0, Color::bold);
   if (file.verdict != CodeVerdict::no_gpu_code) {
     row("machine code", with_counts(file, file.cubins));
@@ -49,6 +62,14 @@ void write_file(Page& page, const InspectedFile& file) {
     label = "";
   }
   if (file.libraries.empty() && !file.needs.empty()) row(label, join(file.needs, " "));
+  if (!file.members_without_code.empty()) {
+    row("no " + file.judged_for + " in", first_names(file.members_without_code, page.style()));
+  }
+  label = "not read";
+  for (const UnreadPart& part : file.unread) {
+    row(label, or_else(after(part.path, file.path + "!/"), part.path) + ": " + part.reason);
+    label = "";
+  }
   const std::string name = file.judged_for.empty() ? "verdict" : "on " + file.judged_for;
   page.status_line(mark_for(file), name, 13, file.reason);
 }

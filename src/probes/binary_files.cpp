@@ -4,8 +4,8 @@
 #include <fstream>
 #include <set>
 
+#include "formats/archive_walk.hpp"
 #include "formats/bytes.hpp"
-#include "formats/zip.hpp"
 #include "knowledge/frameworks.hpp"
 #include "os/streams.hpp"
 #include "os/system.hpp"
@@ -19,57 +19,124 @@
 namespace doctor::probes {
 namespace {
 
-constexpr std::size_t recognised_by = 8192;
+Examined unread_file(const std::string& path, const std::string& why) {
+  return {{.path = path, .unread = why}};
+}
+
+bool is_worth_listing(std::string_view library) { return knowledge::is_cuda_library(library); }
+
+struct ScratchFile {
+  std::string path;
+  std::shared_ptr<const void> mapping;
+
+  explicit ScratchFile(std::string name) : path(std::move(name)) {}
+  ScratchFile(const ScratchFile&) = delete;
+  ScratchFile& operator=(const ScratchFile&) = delete;
+  ~ScratchFile() {
+    // Windows removes no file that is mapped.
+    mapping.reset();
+    os::remove_file(path);
+  }
+};
 
 class Examiner {
  public:
   Examiner(const Context& context, const Platform& platform)
       : context_(context), files_(context.files), platform_(platform), loader_(context, platform) {}
 
-  Examined file(const std::string& path) {
+  // A file that the user named has a result even without GPU code.
+  ExaminedPath named_file(const std::string& path) {
     const auto mapped = files_.map(path);
+    if (!mapped) return refused(path, mapped.why().detail);
+    formats::Walked walked = walk(path, *mapped);
     try {
-      if (!mapped) throw FormatError(mapped.why().detail);
-      if (formats::is_zip(mapped->bytes)) return {path, wheel(mapped->bytes)};
-      Examined examined{path, read_mapped_binary(*mapped)};
-      const bool is_native = !examined.binary.kind.differs_from(platform_.native);
-      if (!os::on_windows && examined.binary.loadable && is_native) {
-        examined.linkage = resolve_linkage(files_, loader_, plan_for(path));
-      }
-      if (os::on_windows && mapped->bytes.starts_with("MZ")) {
-        examined.linkage = imports_of(files_.real_path(path), examined.binary);
-      }
-      return examined;
+      // This takes forms that the first bytes do not show, or else says what the file is.
+      if (walked.files.empty() && walked.format.empty())
+        walked.binary = read_mapped_binary(*mapped);
     } catch (const FormatError& error) {
-      throw os::cannot_read(path, error.what());
+      return refused(path, error.what());
     }
+    if (walked.files.empty()) {
+      walked.files.push_back({path, walked.binary.value_or(formats::Binary{walked.format})});
+    }
+    ExaminedPath result;
+    add(path, *mapped, walked, result.files);
+    const auto shows_code = [](const Examined& file) { return !file.binary.code.empty(); };
+    const bool is_bad_itself = walked.format == "wheel" || result.files.back().path == path;
+    if (walked.is_damaged && is_bad_itself && std::ranges::none_of(result.files, shows_code)) {
+      result.refusal = first_unread(walked.files);
+    }
+    return result;
   }
 
   void folder(const std::string& path, std::vector<Examined>& found) {
     const auto entries = files_.list(path);
-    if (!entries) throw os::cannot_read(path, entries.why().detail);
+    if (!entries) return found.push_back(unread_file(path, entries.why().detail));
     for (const auto& [name, type] : *entries) {
-      const std::string inside = path::join(path, name);
-      // Links to folders are not followed, and a file with several names is read once.
-      if (type == os::FileType::folder) folder(inside, found);
-      const auto info = files_.regular_file(inside);
-      if (!info && !info.is(Reason::denied)) continue;
-      if (info && !seen_.insert(info->identity).second) continue;
-      const auto start = files_.read(inside, recognised_by);
-      if (!start) {
-        found.push_back({.path = inside, .unread = start.why().detail});
-        continue;
+      if (context_.deadline.passed()) {
+        return found.push_back(unread_file(
+            path, formatted("the time ran out before {}; allow more with --timeout", name)));
       }
-      if (!name.ends_with(".whl") && !formats::looks_like_binary(*start)) continue;
-      Examined examined = file(inside);
-      if (!examined.binary.code.empty() ||
-          std::ranges::any_of(examined.binary.needs, knowledge::is_cuda_library)) {
-        found.push_back(std::move(examined));
+      // Links to folders are not followed.
+      if (type == os::FileType::folder) {
+        folder(path::join(path, name), found);
+      } else {
+        file_of_folder(path::join(path, name), type, found);
       }
     }
   }
 
  private:
+  static ExaminedPath refused(const std::string& path, const std::string& why) {
+    return {{unread_file(path, why)}, os::cannot_read(path, why).what()};
+  }
+
+  static std::string first_unread(const std::vector<formats::FoundFile>& files) {
+    for (const formats::FoundFile& file : files) {
+      if (!file.unread.empty()) return os::cannot_read(file.path, file.unread).what();
+      if (std::string found = first_unread(file.members); !found.empty()) return found;
+    }
+    return {};
+  }
+
+  void file_of_folder(const std::string& path, os::FileType type, std::vector<Examined>& found) {
+    const auto info = files_.info(path);
+    if (!info) {
+      // A link that leads nowhere holds nothing.
+      if (type == os::FileType::link && !info.is(Reason::denied)) return;
+      return found.push_back(unread_file(path, info.why().detail));
+    }
+    // A file with several names is read once.
+    if (info->type != os::FileType::regular || !seen_.insert(info->identity).second) return;
+    const auto mapped = files_.map(path);
+    if (!mapped) return found.push_back(unread_file(path, mapped.why().detail));
+    add(path, *mapped, walk(path, *mapped), found);
+  }
+
+  formats::Walked walk(const std::string& path, const os::MappedFile& file) {
+    const Peek peek = file.copy ? file.copy : copy_of;
+    const auto store = [this](const NextPiece& bytes) { return stored(bytes); };
+    return formats::walk_file(path, {file.bytes, peek},
+                              {is_worth_listing, store, context_.deadline});
+  }
+
+  void add(const std::string& path, const os::MappedFile& mapped, const formats::Walked& walked,
+           std::vector<Examined>& found) {
+    for (const formats::FoundFile& file : walked.files) {
+      found.push_back({file});
+      // What is packed is not installed, so nothing says where its libraries will be.
+      if (file.path != path || !file.unread.empty()) continue;
+      const bool is_native = !file.binary.kind.differs_from(platform_.native);
+      if (!os::on_windows && file.binary.loadable && is_native &&
+          mapped.bytes.starts_with("\177ELF")) {
+        found.back().linkage = resolve_linkage(files_, loader_, plan_for(path));
+      }
+      if (os::on_windows && mapped.bytes.starts_with("MZ")) {
+        found.back().linkage = imports_of(files_.real_path(path), file.binary);
+      }
+    }
+  }
+
   Linkage imports_of(const std::string& file, const formats::Binary& binary) const {
     LinkPlan plan{.roots = {file}, .other_folders = usual_dll_folders(context_)};
     if (!lowercase(file).ends_with(".pyd")) return resolve_imports(context_, plan, std::nullopt);
@@ -111,49 +178,24 @@ class Examiner {
     return plan;
   }
 
-  // Each binary is unpacked to the scratch folder in turn, as one can be larger than memory should
-  // be.
-  formats::Binary wheel(std::string_view bytes) {
-    formats::Binary whole{"wheel"};
-    formats::CodeTally tally;
-    Strings brought;
-    formats::each_zip_member(bytes, [&](const formats::ZipMember& member) {
-      const std::string_view piece = member.next_piece();
-      if (!formats::looks_like_binary(piece)) return;
-      unpack(member, piece);
-      try {
-        const auto mapped = files_.map(scratch_file());
-        if (!mapped) throw FormatError(mapped.why().detail);
-        const formats::Binary binary = read_mapped_binary(*mapped);
-        for (const FatbinGroup& group : binary.code) tally.add(group.targets, group.count);
-        append(whole.self_loaded_code, binary.self_loaded_code);
-        for (const std::string& need : binary.needs) add_once(whole.needs, need);
-      } catch (const FormatError& error) {
-        throw FormatError(formatted("in {}, {}", member.name, error.what()));
-      }
-      brought.push_back(path::name(member.name));
-    });
-    std::erase_if(whole.needs, [&](const std::string& need) { return has(brought, need); });
-    whole.code = tally.code();
-    return whole;
-  }
-
-  void unpack(const formats::ZipMember& member, std::string_view piece) {
-    const std::string& file = scratch_file();
-    std::ofstream out(std::filesystem::path(std::u8string(file.begin(), file.end())),
+  // A binary can be larger than memory should be, so it passes through the scratch folder.
+  formats::WholeFile stored(const NextPiece& bytes) {
+    if (scratch_.empty()) scratch_ = temp_folder(context_).value_or({}).scratch;
+    if (scratch_.empty()) throw FormatError("there is no temporary folder to unpack it in");
+    const auto file = std::make_shared<ScratchFile>(formatted("{}/{}", scratch_, ++stored_count_));
+    std::ofstream out(std::filesystem::path(std::u8string(file->path.begin(), file->path.end())),
                       std::ios::binary);
-    for (; out && !piece.empty(); piece = member.next_piece()) out << piece;
+    for (auto piece = bytes(); out && !piece.empty(); piece = bytes()) out << piece;
     out.close();
-    if (out) return;
-    const std::string folder = path::parent(path::parent(file));
-    throw FormatError(formatted("there is no room in {} to unpack {}", folder, member.name));
-  }
-
-  const std::string& scratch_file() {
-    if (!scratch_file_.empty()) return scratch_file_;
-    const std::string folder = temp_folder(context_).value_or({}).scratch;
-    if (folder.empty()) throw FormatError("there is no temporary folder to unpack it in");
-    return scratch_file_ = folder + "/member";
+    if (!out) {
+      throw FormatError(
+          formatted("there is no room in {} to unpack it; set TMPDIR to another folder",
+                    path::parent(scratch_)));
+    }
+    const auto mapped = files_.map(file->path);
+    if (!mapped) throw FormatError(mapped.why().detail);
+    file->mapping = mapped->owner;
+    return {mapped->bytes, mapped->copy, file};
   }
 
   const Context& context_;
@@ -161,19 +203,23 @@ class Examiner {
   const Platform& platform_;
   Loader loader_;
   std::set<std::pair<std::uint64_t, std::uint64_t>> seen_;
-  std::string scratch_file_;
+  std::string scratch_;
+  std::uint64_t stored_count_ = 0;
 };
 
 }  // namespace
 
-std::vector<Examined> examine_path(const Context& context, const Platform& platform,
-                                   const std::string& path) {
+ExaminedPath examine_path(const Context& context, const Platform& platform,
+                          const std::string& path) {
   Examiner examiner(context, platform);
-  if (!context.files.is_folder(path)) return {examiner.file(path)};
-  std::vector<Examined> found;
-  examiner.folder(path, found);
-  if (found.empty()) found.push_back({path, {"folder"}});
-  return found;
+  if (!context.files.is_folder(path)) return examiner.named_file(path);
+  ExaminedPath result;
+  if (const auto entries = context.files.list(path); !entries) {
+    result.refusal = os::cannot_read(path, entries.why().detail).what();
+  }
+  examiner.folder(path, result.files);
+  if (result.files.empty()) result.files.push_back({{path, {"folder"}}});
+  return result;
 }
 
 }  // namespace doctor::probes

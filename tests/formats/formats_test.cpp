@@ -1,10 +1,8 @@
-#include <fstream>
 #include <random>
 
 #include "formats/loader_cache.hpp"
 #include "formats/toolkit_text.hpp"
 #include "fuzz/readers.hpp"
-#include "os/environment.hpp"
 #include "os/system.hpp"
 #include "support/support.hpp"
 #include "util/path.hpp"
@@ -86,8 +84,7 @@ TEST_CASE("a file past a reader's limit is refused, not read in part") {
   std::string data;
   for (int i = 0; i < 200; ++i) data += sample_fatbin().substr(0, 8) + std::string(8, '\xff');
   formats::CodeTally tally;
-  const auto copy = [](std::string_view part) { return std::string(part); };
-  CHECK_THROWS_AS(formats::tally_scattered_fatbins(data + sample_fatbin(), copy, tally),
+  CHECK_THROWS_AS(formats::tally_scattered_fatbins(data + sample_fatbin(), copy_of, tally),
                   FormatError);
 }
 
@@ -101,16 +98,12 @@ TEST_CASE("no damage to a file gets past its reader as anything but a FormatErro
                           " && ar rc k.a k.fatbin && python3 -m zipfile -c k.zip k.fatbin k.a",
                       {{"PATH", "/usr/bin"}})
               .code == 0);
-  const std::string seeds = os::Environment::of_this_process().value("DOCTOR_SEED_FOLDER");
   std::mt19937 random(2026);  // NOLINT(cert-msc51-cpp): a failure must come again.
   for (const auto& [reader, sample] : {std::pair{&fuzz::elf, file_text(library)},
                                        {&fuzz::pe, sample_dll()},
                                        {&fuzz::fatbin, sample_fatbin()},
                                        {&fuzz::archive, file_text(dir.path() + "/k.a")},
                                        {&fuzz::archive, file_text(dir.path() + "/k.zip")}}) {
-    if (!seeds.empty()) {
-      std::ofstream(path::join(seeds, std::to_string(sample.size())), std::ios::binary) << sample;
-    }
     reader(sample);
     CHECK_THROWS_AS(reader(sample.substr(0, sample.size() - 9)), FormatError);
     int refused = 0;

@@ -3,13 +3,12 @@
 #include <string_view>
 #include <utility>
 
-#include "formats/archive.hpp"
+#include "formats/archive_walk.hpp"
 #include "formats/binary.hpp"
 #include "formats/elf.hpp"
 #include "formats/notebook.hpp"
 #include "formats/packed.hpp"
 #include "formats/pe.hpp"
-#include "formats/zip.hpp"
 
 /// Each drives one reader over any bytes, for libFuzzer and for the seeded tests. Only FormatError
 /// may come out.
@@ -29,16 +28,20 @@ inline void pe(std::string_view bytes) {
 
 inline void fatbin(std::string_view bytes) {
   formats::CodeTally tally;
-  const auto copy = [](std::string_view part) { return std::string(part); };
-  formats::tally_scattered_fatbins(bytes, copy, tally);
-  formats::tally_fatbins(bytes, copy, tally);
+  formats::tally_scattered_fatbins(bytes, copy_of, tally);
+  formats::tally_fatbins(bytes, copy_of, tally);
 }
 
 inline void archive(std::string_view bytes) {
-  if (!formats::is_zip(bytes)) return formats::each_archive_member(bytes, [](std::string_view) {});
-  formats::each_zip_member(bytes, [](const formats::ZipMember& member) {
-    while (!member.next_piece().empty()) continue;
-  });
+  const auto store = [](const NextPiece& next) {
+    const auto held = std::make_shared<std::string>();
+    for (auto piece = next(); !piece.empty(); piece = next()) *held += piece;
+    return formats::WholeFile{*held, copy_of, held};
+  };
+  const auto any = [](std::string_view) { return true; };
+  const formats::Walked walked =
+      formats::walk_file("file", {bytes}, {any, store, Deadline(std::chrono::seconds(2))});
+  if (walked.is_damaged) throw FormatError("a part was not read");
 }
 
 inline void packed(std::string_view bytes) {

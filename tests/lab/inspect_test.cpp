@@ -25,20 +25,22 @@ void expect_agreement(const std::string& cuobjdump, const std::string& file) {
   CHECK(ours == theirs);
 }
 
-TEST_CASE("a file of a folder that can't be read is named, and leaves no verdict") {
+TEST_CASE("a file or subfolder that can't be read is named, and leaves no verdict") {
   const TempDir dir;
   dir.file("lib/closed.so", "secret");
+  dir.folder("lib/private");
   dir.file("lib/notes.txt", "no binary");
   // Root reads any file, and another user may not reach the build folder.
   const std::string as_user =
       "$([ $(id -u) = 0 ] && echo setpriv --reuid=65534 --regid=65534 --clear-groups)";
-  const Outcome outcome = run_in_bash(formatted("cd {} && chmod 0 lib/closed.so && cp {} . && {} "
+  const Outcome outcome = run_in_bash(formatted("cd {} && chmod 0 lib/[cp]* && cp {} . && {} "
                                                 "./cuda-doctor inspect --json --arch 90 lib",
                                                 dir.path(), doctor_path(), as_user),
                                       {{"PATH", "/usr/bin:/bin"}});
   CHECK(outcome.code == 3);
   const auto files = outcome.report().files.value();
-  REQUIRE(files.size() == 1);
+  REQUIRE(files.size() == 2);
+  CHECK(files[1].path == "lib/private");
   CHECK(files[0].path == "lib/closed.so");
   CHECK_CONTAINS(files[0].reason, "can't be read");
 }

@@ -77,7 +77,7 @@ TEST_CASE("a library or a folder's file that can't be read is not passed over") 
         Strings{"/cut.so"});
 
   files.closed = "/app/whole.so";
-  const auto examined = probes::examine_path(files.context(), Platform{}, "/app");
+  const auto examined = probes::examine_path(files.context(), Platform{}, "/app").files;
   CHECK(std::ranges::count(examined, "Permission denied", &probes::Examined::unread) == 1);
 }
 

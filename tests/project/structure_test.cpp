@@ -36,7 +36,7 @@ const std::map<std::string, Strings> confined_headers{
     {"<boost/process", {"src/os/posix/spawn.cpp"}},
     {"<CLI/", {"src/commands/options.cpp"}},
     {"<rapidjson/reader", {"src/fleet/", "src/formats/notebook.cpp"}},
-    {"<archive", {"src/formats/packed.cpp"}},
+    {"<archive", {"src/formats/libarchive.hpp"}},
 };
 
 void check_includes(const std::string& path, const std::string& folder, Strings allowed) {
