@@ -5,12 +5,14 @@ import json
 import os
 import shutil
 import struct
+import subprocess
 import sys
 import tempfile
+import time
 import zipfile
 from pathlib import Path
 
-from timing import judge, medians, output_of, peak_mb, succeeds
+from timing import judge, medians, output_of, succeeds
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
 from archives import fatbin, library  # noqa: E402
@@ -25,6 +27,27 @@ def libraries():
         yield from Path(output_of("python3", "-c", find).strip()).glob("lib/libtorch_cuda.so")
 
 
+def family_peak_mb(command: list[str]) -> float:
+    """The highest peak of resident memory in the process or a child. Mapped pages count."""
+
+    def peak_kb(pid: str) -> int:
+        try:
+            status = Path(f"/proc/{pid}/status").read_text()
+            children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        except (FileNotFoundError, ProcessLookupError):
+            return 0
+        own = [int(line.split()[1]) for line in status.splitlines() if line.startswith("VmHWM")]
+        return max([0, *own, *map(peak_kb, children)])
+
+    peak = 0
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            peak = max(peak, peak_kb(str(process.pid)))
+            time.sleep(0.001)
+    assert peak > 0, "/proc does not show the memory and the children of a process"
+    return peak / 1024
+
+
 def against_cuobjdump(doctor: str) -> bool:
     found = list(libraries())
     if not shutil.which("cuobjdump") or not found:
@@ -37,7 +60,7 @@ def against_cuobjdump(doctor: str) -> bool:
         own, peer = times["inspect"], times["cuobjdump"]
         print(f"{file.name}: inspect {own:.4f} s, cuobjdump {peer:.2f} s")
         results.append(judge("cuobjdump / inspect", peer / own, 50, at_least=True))
-        results.append(judge("inspect: peak memory, MB", peak_mb(ours, "VmHWM"), 64))
+        results.append(judge("inspect: peak memory, MB", family_peak_mb(ours), 64))
     return all(results)
 
 
@@ -80,7 +103,7 @@ def against_unzip(doctor: str, wheel: Path, label: str) -> bool:
         commands["unzip -t"] = ["unzip", "-tq", str(wheel)]
     times = ", ".join(f"{name} {took:.1f} s" for name, took in medians(commands, 1).items())
     print(f"{label}, {wheel.stat().st_size / 1e6:.0f} MB: {times}")
-    return bool(judge("inspect: peak memory, MB", peak_mb(ours, "VmHWM"), 64))
+    return bool(judge("inspect: peak memory, MB", family_peak_mb(ours), 64))
 
 
 def main(doctor: str) -> bool:

@@ -206,12 +206,13 @@ def mixed() -> Files:
         dict.fromkeys(marks, b"") | {"replaced.so": NEW, "opaque/b.so": NEW},
         {"by-link.so": (tarfile.SYMTYPE, "replaced.so")},
     )
+    no_usr = tar({".wh.usr": b""})
     damaged = bytearray(zipped({"bad.so": NEW} | WHEEL))
     damaged[36] = 0xFF
     return {
         "docker.tar": docker_save({"app:1": [base, top]}),
         "oci.tar": oci_layout([gzip.compress(base), zstd(top), gzip.compress(tar({}))]),
-        "two-images.tar": docker_save({"a:1": [tar(ONE)], "b:1": [tar(ONE), tar({".wh.usr": b""})]}),
+        "two-images.tar": docker_save({"a:1": [tar(ONE)], "b:1": [tar(ONE), no_usr]}),
         "two-libraries.tar": tar({"old.so": OLD, "cut.so": OLD[:-9], "new.so": NEW}),
         "two-libraries.whl": zipped(WHEEL | {"k/new.so": NEW, "k/more.7z": unreadable()["7z"]}),
         "damaged-member.whl": bytes(damaged),
