@@ -43,7 +43,7 @@ void write_file(Page& page, const InspectedFile& file) {
   };
   page.gap();
   // Such an entry stands for something that was not read at all.
-  if (file.format.empty() && !file.verdict) {
+  if (file.format.empty() && !file.unread.empty()) {
     page.verbatim(file.path, 0, Color::bold);
     page.status_line(CheckStatus::error, "verdict", 13, file.reason);
     return;
