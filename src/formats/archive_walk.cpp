@@ -298,10 +298,15 @@ class Walker {
     FileList list(settings_.matters);
     ImageReader image;
     std::string format = kind == FileKind::tar ? "tar archive" : "archive";
+    bool awaits_data = false;
     WalkPlace archive = place;
     archive.report = [&](FoundFile file) { list.add(std::move(file)); };
     const auto see = [&](const Member& member, ByteStream& inside, WalkPlace& inner) {
-      if (member.name == "debian-binary") format = "Debian package";
+      if (kind == FileKind::ar && member.name == "debian-binary") {
+        format = "Debian package";
+        awaits_data = true;
+      }
+      if (member.name.starts_with("data.tar")) awaits_data = false;
       if (kind != FileKind::tar) return;
       image.begin_member(member, inside);
       inner.layer_of = &image;
@@ -317,6 +322,7 @@ class Walker {
       if (!visit_members(kind, bytes, archive, see) && place.depth == 0) {
         throw FormatError("the archive is truncated: it lacks the mark at its end");
       }
+      if (awaits_data) throw FormatError("the package is truncated: it lacks its data.tar");
       // Archives can be joined end to end. Reading on also brings a compression's sum to light.
       if (!bytes.skip_zeros()) return;
       if (!open_packed(bytes, {place.path, place.depth + 1, archive.report})) {

@@ -1,6 +1,7 @@
 #include "formats/binary.hpp"
 
 #include "formats/archive.hpp"
+#include "formats/coff.hpp"
 #include "formats/elf.hpp"
 #include "formats/pe.hpp"
 #include "util/lists.hpp"
@@ -96,6 +97,10 @@ Binary read_elf(std::string_view bytes, const Peek& peek, CodeTally& tally) {
   if (type == type_program || !elf.contents(".interp").empty()) binary.format = "program";
   if (type == type_object) binary.format = "object";
   if (elf.end() < bytes.size()) binary.appended_at = elf.end();
+  // PyInstaller keeps a program's packed libraries there.
+  if (const std::string_view packed = elf.contents("pydata"); !packed.empty()) {
+    binary.appended_at = static_cast<std::uint64_t>(packed.data() - bytes.data());
+  }
   if (const std::string_view lone = lone_small_fatbin(elf, tally.code()); !lone.empty()) {
     binary.code_is_placeholder = shows_no_kernel(lone);
     binary.self_loaded_code = code_among_data(elf, peek);
@@ -115,19 +120,12 @@ Binary read_pe(std::string_view bytes, const Peek& peek, CodeTally& tally) {
           .appended_at = pe.appended_at};
 }
 
-bool is_windows_object(std::string_view start) {
-  const std::string_view with_many_sections("\0\0\xFF\xFF\2\0", 6);
-  return starts_with_any(start, {"\x64\x86", "\x4c\x01", with_many_sections});
-}
-
 Binary read_static_library(std::string_view bytes, const Peek& peek, CodeTally& tally) {
   Binary library{"static library"};
   each_archive_member(bytes, peek, [&](std::string_view member) {
-    const std::string start = peek(member.substr(0, 1024));
-    // The objects of an import library only name a DLL.
-    if (is_windows_object(start) && !contains(start, ".idata$")) {
-      throw FormatError(
-          "it is a Windows static library; inspect the DLL or program that is built from it");
+    const std::string start = peek(member.substr(0, 64));
+    if (is_windows_object(start)) {
+      return tally_fatbins(fatbins_of_windows_object(member, peek), peek, tally);
     }
     if (starts_with_fatbin(start)) tally_fatbins(member, peek, tally);
     if (!start.starts_with("\177ELF")) return;

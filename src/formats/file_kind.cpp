@@ -5,6 +5,7 @@
 
 #include "formats/archive.hpp"
 #include "formats/binary.hpp"
+#include "formats/coff.hpp"
 #include "util/text.hpp"
 
 namespace doctor::formats {
@@ -66,7 +67,8 @@ bool starts_with_tar_header(std::string_view start) {
 bool holds_objects(std::string_view ar) {
   constexpr std::size_t first_member = 68;
   return ar.size() < first_member || starts_with_any(ar.substr(8), {"/ ", "/SYM64/"}) ||
-         ar.substr(first_member).starts_with("\177ELF");
+         ar.substr(first_member).starts_with("\177ELF") ||
+         is_windows_object(ar.substr(first_member));
 }
 
 // pzstd starts with a frame that holds no data. lz4 has the same, and then fails as damaged.

@@ -42,6 +42,12 @@ def dll(sm: int) -> bytes:
     return start.ljust(512, b"\0") + code
 
 
+def windows_object(sm: int) -> bytes:
+    code = fatbin(sm)
+    header = struct.pack("<HH4xII4x", 0x8664, 1, 60 + len(code), 0)
+    return header + struct.pack("<8s8xII16x", b"/4", len(code), 60) + code + b"size.nv_fatbin\0"
+
+
 def noise(size: int) -> bytes:
     return hashlib.shake_128(b"noise").digest(size)
 
@@ -157,6 +163,7 @@ def readable() -> Files:
         "k.conda": zipped(conda, 0),
         "k.deb": ar(deb | {"data.tar.xz": lzma.compress(plain, preset=0)}),
         "k.a": ar({"k.o/": OLD}),
+        "k.lib": ar({"/": b"", "import/": b"\0\0\xff\xff\0\0", "k.obj/": windows_object(80)}),
         "deep.tar.xz": lzma.compress(tar({"a": zipped({"b": gzip.compress(plain)})}), preset=0),
     }
 
@@ -192,6 +199,9 @@ def unreadable() -> Files:
         "nested.gz": nested,
         "bomb.tar.zst": zstd(tar({"zeros": bytes(70 << 20)})),
         "unknown.deb": ar({"debian-binary": b"2.0\n", "data.tar.br": noise(50)}),
+        "whole-program.lib": ar({"k.obj/": b"\0\0\xff\xff\1\0" + noise(50)}),
+        "cut.deb": ar({"debian-binary": b"2.0\n"}),
+        "pyinstaller": library(80, noise(20000)).replace(b".nv_fatbin", b"pydata\0\0\0\0"),
         "page.whl": b"<html>Not found</html>",
         "lost-layer.tar": oci_layout([tar(ONE)], left_out=tar(ONE)),
         "unknown-layer.tar": oci_layout([noise(500)]),
