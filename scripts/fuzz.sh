@@ -18,9 +18,12 @@ for target in "${targets[@]}"; do
   fi
   log=$out/$target.log
   result=ok
-  DOCTOR_FUZZ_TARGET=$target DOCTOR_FUZZ_FOLDER=$out "$fuzzer" "-max_total_time=$seconds" \
-    -timeout=30 -print_final_stats=1 "-artifact_prefix=$out/$target-" "$out/corpus/$target" \
-    >"$log" 2>&1 || { result="FAILED, see $log" && failed=1; }
+  # These are slow, and their seeds alone take that long.
+  [[ $target == log || $target == report ]] && time=$((4 * seconds)) || time=$seconds
+  # In so large a program, the entropic schedule takes more time than the target.
+  DOCTOR_FUZZ_TARGET=$target DOCTOR_FUZZ_FOLDER=$out "$fuzzer" "-max_total_time=$time" \
+    -entropic=0 -timeout=30 -print_final_stats=1 "-artifact_prefix=$out/$target-" \
+    "$out/corpus/$target" >"$log" 2>&1 || { result="FAILED, see $log" && failed=1; }
   runs=$(sed -n 's/^stat::number_of_executed_units: *//p' "$log")
   printf '%-16s %9s runs  %s\n' "$target" "$runs" "$result"
 done

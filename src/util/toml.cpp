@@ -1,5 +1,11 @@
 // toml++ is compiled once, here.
 #define TOML_IMPLEMENTATION
+// It asserts what bad input such as "[=" makes false, and under NDEBUG it assumes it. With neither,
+// it goes on to give a proper error.
+#undef NDEBUG
+#define TOML_ASSERT(condition) static_assert(true)
+#include "util/toml_unicode.hpp"
+// Only after that.
 #include "util/toml.hpp"
 
 #include "util/lists.hpp"

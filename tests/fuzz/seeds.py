@@ -46,6 +46,10 @@ def seeds() -> dict[str, list[bytes]]:
     records = json.loads(files("tests/data/nccl/*.json")[0]).values()
     pages = b"".join(files("docs/*.md"))
     short = [archives.as_json(json.loads(text)) for text in files("tests/scenarios/*/*.json")]
+    texts = [*literals("tests/logs/*.cpp"), *logs]
+    ports = [text for text in texts if re.search(rb"mlx\d_|[Ss]tate:|Port \d", text)]
+    smi = files("tests/data/nvidia-smi/*") + [text for text in texts if b"GPU 0" in text]
+    smi += [text for text in texts if b"NVIDIA-SMI " in text and b"|" in text]
     return {
         "archive": packed,
         "cdi": files("tests/data/containers/cdi-*"),
@@ -54,9 +58,9 @@ def seeds() -> dict[str, list[bytes]]:
         "digest": [report for report in short if b'"gpus"' in report],
         "elf": [archives.OLD, Path("/bin/true").read_bytes()],
         "fatbin": [archives.fatbin(80) + archives.fatbin(90)],
-        "log": logs,
-        "log_dumps": files("tests/data/nvidia-smi/*")
-        + [text for text in literals("tests/logs/*.cpp") if text.count(b"\n") > 3],
+        # Each run has a high fixed cost, so a seed holds many examples.
+        "log": [b"\n".join(logs[first : first + 25]) for first in range(0, len(logs), 25)],
+        "log_dumps": ports + smi,
         "network_record": [archives.as_json({"tests": [record]}) for record in records],
         "node_logs": [log for log in logs if b"NCCL" in log or b"NVRM" in log]
         + list(literals("src/probes/node/nccl_log.cpp", "tests/fakes/nccl*")),
@@ -64,10 +68,12 @@ def seeds() -> dict[str, list[bytes]]:
         "notebook": list(literals("tests/formats/notebook_test.cpp")),
         "packed": packed,
         "pe": [archives.dll(80)],
+        "ports": ports,
         "python_metadata": list(literals("tests/formats/python_metadata_test.cpp")),
-        "report": short,
+        "report": short[::4],
         "requirement": [b"jax[cuda12]>=0.4,<0.7,!=0.5.*\n0.6rc1", b"cudf-cu12~=1!2.8\n2.8.post1+a"],
         "site_rule": causes,
+        "smi": smi,
         "startup_script": list(literals("tests/formats/startup_script_test.cpp")),
         "system_files": list(literals("tests/formats/formats_test.cpp", "tests/probes/*.cpp")),
     }

@@ -16,6 +16,7 @@
 #include "formats/python_metadata.hpp"
 #include "formats/startup_script.hpp"
 #include "formats/toolkit_text.hpp"
+#include "json_mutator.hpp"
 #include "knowledge/causes/validation.hpp"
 #include "logs/log_reader.hpp"
 #include "os/environment.hpp"
@@ -91,6 +92,14 @@ void log(std::string_view bytes) {
                  output::Format::text, {});
 }
 
+// These two alone, as the whole scanner is too slow to get deep into them.
+template <class Reader>
+void dump(std::string_view text) {
+  Reader reader;
+  for (const std::string_view line : lines_of(text)) reader.read_line(line);
+  reader.finish();
+}
+
 void node_logs(std::string_view text) {
   NcclLog found;
   probes::read_nccl_log(text, found);
@@ -148,10 +157,12 @@ Target chosen_target() {
       {"notebook", notebook},
       {"packed", packed},
       {"pe", pe},
+      {"ports", dump<logs::PortReader>},
       {"python_metadata", python_metadata},
       {"report", report},
       {"requirement", requirement},
       {"site_rule", site_rule},
+      {"smi", dump<logs::SmiReader>},
       {"startup_script", startup_script},
       {"system_files", system_files},
   };
@@ -163,6 +174,21 @@ Target chosen_target() {
 
 }  // namespace
 }  // namespace doctor::fuzz
+
+extern "C" std::size_t LLVMFuzzerMutate(char* data, std::size_t size, std::size_t room);
+
+extern "C" std::size_t LLVMFuzzerCustomMutator(char* data, std::size_t size, std::size_t room,
+                                               unsigned seed) {
+  if (size == 0 || data[0] != '{' || seed % 4 == 0) return LLVMFuzzerMutate(data, size, room);
+  try {
+    doctor::Json json = doctor::parse_json({data, size});
+    std::mt19937 random(seed);
+    doctor::fuzz::change_values(json, random, 20 + seed % 100);
+    return doctor::json_text(json).copy(data, room);
+  } catch (const doctor::InputError&) {
+    return LLVMFuzzerMutate(data, size, room);
+  }
+}
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   static const doctor::fuzz::Target target = doctor::fuzz::chosen_target();
