@@ -101,8 +101,9 @@ void Elf::read_sections(const Peek& peek) {
                          entry.number(8 + 2 * w, w), entry.number(8 + 3 * w, w),
                          entry.u32(8 + 4 * w)});
     const ElfSection& added = sections_.back();
-    if (index > 0 && added.type != section_no_bits)
+    if (index > 0 && added.type != section_no_bits) {
       end_ = std::max(end_, added.offset + added.size);
+    }
   }
 }
 

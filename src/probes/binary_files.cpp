@@ -51,8 +51,9 @@ class Examiner {
     formats::Walked walked = walk(path, *mapped);
     try {
       // This takes forms that the first bytes do not show, or else says what the file is.
-      if (walked.files.empty() && walked.format.empty())
+      if (walked.files.empty() && walked.format.empty()) {
         walked.binary = read_mapped_binary(*mapped);
+      }
     } catch (const FormatError& error) {
       return refused(path, error.what());
     }
