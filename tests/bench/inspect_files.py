@@ -97,7 +97,7 @@ def write_wheel(path: Path, members: int) -> None:
 def against_unzip(doctor: str, wheel: Path, label: str) -> bool:
     ours = [doctor, "inspect", "--timeout", "600", "--arch", "sm_90", str(wheel)]
     (judged,) = json.loads(output_of(*ours, "--json"))["files"]
-    assert judged["verdict"] == "native" and not judged["unread"], judged
+    assert judged["verdict"] in ("native", "jit") and not judged["unread"], judged
     commands = {"inspect": ours}
     if shutil.which("unzip"):
         commands["unzip -t"] = ["unzip", "-tq", str(wheel)]

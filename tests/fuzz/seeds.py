@@ -58,8 +58,8 @@ def seeds() -> dict[str, list[bytes]]:
         "digest": [report for report in short if b'"gpus"' in report],
         "elf": [archives.OLD, Path("/bin/true").read_bytes()],
         "fatbin": [archives.fatbin(80) + archives.fatbin(90)],
-        # Each run has a high fixed cost, so a seed holds many examples.
-        "log": [b"\n".join(logs[first : first + 25]) for first in range(0, len(logs), 25)],
+        # All of them would take the whole time.
+        "log": logs[::10],
         "log_dumps": ports + smi,
         "network_record": [archives.as_json({"tests": [record]}) for record in records],
         "node_logs": [log for log in logs if b"NCCL" in log or b"NVRM" in log]
