@@ -4,6 +4,8 @@
 // it goes on to give a proper error.
 #undef NDEBUG
 #define TOML_ASSERT(condition) static_assert(true)
+#include "util/toml_unicode.hpp"
+// Only after that.
 #include "util/toml.hpp"
 
 #include "util/lists.hpp"
