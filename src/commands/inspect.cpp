@@ -2,6 +2,7 @@
 
 #include "commands/check.hpp"
 #include "commands/output.hpp"
+#include "commands/time_limit.hpp"
 #include "engine/examination.hpp"
 #include "engine/inspection.hpp"
 #include "model/facts/all.hpp"
@@ -22,7 +23,7 @@ struct InspectOptions {
 Report run_inspect(const Options& options, const InspectOptions& own) {
   engine::TargetGpus targets{.this_machine = own.architectures.empty()};
   for (const std::string& name : own.architectures) add_once(targets.sms, parse_architecture(name));
-  const Deadline deadline(options.timeout());
+  const Deadline deadline = deadline_of(options);
   FactMask wanted;
   wanted.set(fact_id<Platform>).set(fact_id<Session>).set(fact_id<DriverApi>, targets.this_machine);
   // A driver that hangs leaves time for the files.
@@ -33,7 +34,9 @@ Report run_inspect(const Options& options, const InspectOptions& own) {
     if (device.sm != 0) add_once(targets.sms, device.sm);
   }
 
-  const probes::Context context{os::real_files(), os::Environment::of_this_process(), deadline};
+  // A large image takes minutes, so only a --timeout that was given ends the reading.
+  const Deadline reading = options.timeout_seconds ? deadline : Deadline(std::chrono::days(7));
+  const probes::Context context{os::real_files(), os::Environment::of_this_process(), reading};
   const Platform platform = facts.get<Platform>().value_or({});
   std::vector<probes::Examined> files;
   std::string refusal;
@@ -59,7 +62,8 @@ Command inspect_command(Options& options) {
                 Completion::files}),
       {"--arch", &own->architectures,
        "Judge for this GPU, such as sm_90, and not for this machine's", "ARCH"},
-      {"--timeout", &options.timeout_seconds, "Deadline for the whole run (60)", "SECONDS"},
+      {"--timeout", &options.timeout_seconds, "Deadline for the whole run (none for large files)",
+       "SECONDS"},
       strict_option(options)};
   return {.name = "inspect",
           .description = "Say which GPUs a binary, library or wheel can run on, and what it needs",

@@ -42,7 +42,7 @@ def main(doctor):
             times["check"] / times["nvcc by hand"],
             1.15,
         ),
-        judge("check: peak memory of the parent, MB", peak_mb([doctor], "VmHWM"), 30),
+        judge("check: peak memory without its workers, MB", peak_mb([doctor], generations=1), 30),
     ]
     if "collect_env" in times:
         results.append(

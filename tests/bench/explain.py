@@ -12,6 +12,8 @@ import sys
 import tempfile
 import time
 
+from timing import peak_mb
+
 ERROR = b"RuntimeError: CUDA error: no kernel image is available for execution on the device\n"
 ROUNDS = 3
 BLOCK_LINES = 40_000
@@ -52,37 +54,22 @@ def write_log(path, size, line, one_line):
         log.write(b"." * 1000 + ERROR)
 
 
-def peak_kilobytes(pid):
-    """From /proc, as a child's rusage starts from its parent's peak."""
-    with open(f"/proc/{pid}/status") as status:
-        for line in status:
-            if line.startswith("VmHWM"):
-                return int(line.split()[1])
-    return 0
-
-
 def run(command):
-    """Seconds, output and peak megabytes."""
-    with tempfile.TemporaryFile() as output:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=output, env={**os.environ, "LC_ALL": "C"})
-        peak = 0
-        while os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is None:
-            peak = max(peak, peak_kilobytes(process.pid))
-            time.sleep(0.002)
-        seconds = time.perf_counter() - start
-        process.wait()
-        output.seek(0)
-        return seconds, output.read(), peak / 1024
+    """Seconds and output."""
+    variables = os.environ | {"LC_ALL": "C"}
+    start = time.perf_counter()
+    done = subprocess.run(command, stdout=subprocess.PIPE, env=variables, check=False)
+    return time.perf_counter() - start, done.stdout
 
 
 def measure(doctor, name, path, against_grep):
-    grep_seconds, our_seconds, peak = [], [], 0
+    grep_seconds, our_seconds = [], []
+    command = [doctor, "explain", "--offline", "--json", path]
     for _ in range(ROUNDS):
         grep_seconds.append(run(["grep", "-F", "-c", "no kernel image is available", path])[0])
-        seconds, output, megabytes = run([doctor, "explain", "--offline", "--json", path])
+        seconds, output = run(command)
         our_seconds.append(seconds)
-        peak = max(peak, megabytes)
+    peak = peak_mb(command)
     found = [finding["cause"] for finding in json.loads(output)["findings"]] == ["no-kernel-image"]
     ours, grep = statistics.median(our_seconds), statistics.median(grep_seconds)
     rate = os.path.getsize(path) / 1e6 / ours

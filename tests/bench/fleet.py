@@ -62,7 +62,7 @@ def main(doctor):
         return all([
             judge("jq / summarize", times["jq"] / times["10,000"], 10, at_least=True),
             judge("ten times the nodes / the time", times["10,000"] / times["1,000"], 12),
-            judge("summarize: peak memory, MB", peak_mb([*ours, large], "VmHWM"), 256),
+            judge("summarize: peak memory, MB", peak_mb([*ours, large]), 256),
         ])
 
 

@@ -8,16 +8,16 @@ import struct
 import subprocess
 import sys
 import tempfile
-import time
 import zipfile
 from pathlib import Path
 
-from timing import judge, medians, output_of, succeeds
+from timing import judge, medians, output_of, peak_mb, succeeds
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
 from archives import fatbin, library  # noqa: E402
 
 WHEEL_BYTES = 2 << 30
+
 
 def libraries():
     if nvcc := shutil.which("nvcc"):
@@ -25,27 +25,6 @@ def libraries():
     find = "import importlib.util as u; print(u.find_spec('torch').submodule_search_locations[0])"
     if succeeds("python3", "-c", find):
         yield from Path(output_of("python3", "-c", find).strip()).glob("lib/libtorch_cuda.so")
-
-
-def family_peak_mb(command: list[str]) -> float:
-    """The highest peak of resident memory in the process or a child. Mapped pages count."""
-
-    def peak_kb(pid: str) -> int:
-        try:
-            status = Path(f"/proc/{pid}/status").read_text()
-            children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-        except (FileNotFoundError, ProcessLookupError):
-            return 0
-        own = [int(line.split()[1]) for line in status.splitlines() if line.startswith("VmHWM")]
-        return max([0, *own, *map(peak_kb, children)])
-
-    peak = 0
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None:
-            peak = max(peak, peak_kb(str(process.pid)))
-            time.sleep(0.001)
-    assert peak > 0, "/proc does not show the memory and the children of a process"
-    return peak / 1024
 
 
 def against_cuobjdump(doctor: str) -> bool:
@@ -60,7 +39,7 @@ def against_cuobjdump(doctor: str) -> bool:
         own, peer = times["inspect"], times["cuobjdump"]
         print(f"{file.name}: inspect {own:.4f} s, cuobjdump {peer:.2f} s")
         results.append(judge("cuobjdump / inspect", peer / own, 50, at_least=True))
-        results.append(judge("inspect: peak memory, MB", family_peak_mb(ours), 64))
+        results.append(judge("inspect: peak memory, MB", peak_mb(ours), 64))
     return all(results)
 
 
@@ -95,7 +74,7 @@ def write_wheel(path: Path, members: int) -> None:
 
 
 def against_unzip(doctor: str, wheel: Path, label: str) -> bool:
-    ours = [doctor, "inspect", "--timeout", "600", "--arch", "sm_90", str(wheel)]
+    ours = [doctor, "inspect", "--arch", "sm_90", str(wheel)]
     (judged,) = json.loads(output_of(*ours, "--json"))["files"]
     assert judged["verdict"] in ("native", "jit") and not judged["unread"], judged
     commands = {"inspect": ours}
@@ -103,7 +82,7 @@ def against_unzip(doctor: str, wheel: Path, label: str) -> bool:
         commands["unzip -t"] = ["unzip", "-tq", str(wheel)]
     times = ", ".join(f"{name} {took:.1f} s" for name, took in medians(commands, 1).items())
     print(f"{label}, {wheel.stat().st_size / 1e6:.0f} MB: {times}")
-    return bool(judge("inspect: peak memory, MB", family_peak_mb(ours), 64))
+    return bool(judge("inspect: peak memory, MB", peak_mb(ours), 64))
 
 
 def main(doctor: str) -> bool:

@@ -12,7 +12,7 @@ import sys
 import time
 from pathlib import Path
 
-from timing import judge, succeeds
+from timing import judge, peak_mb, succeeds
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "environments"))
 from bases import base  # noqa: E402
@@ -28,17 +28,13 @@ def variables_with_gpu(doctor):
     return os.environ | {"LD_LIBRARY_PATH": str(stand_in)}
 
 
-def run(command, variables):
-    """Seconds, and the peak megabytes of its largest process. Both may find faults: exit 1."""
+def seconds_of(command, variables):
+    """Both commands may find faults: exit 1."""
     start = time.perf_counter()
-    process = subprocess.Popen(command, env=variables, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - start
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode not in (0, 1):
-        raise subprocess.CalledProcessError(process.returncode, command)
-    # This is never below the benchmark's own size, so it can only be too high.
-    return seconds, usage.ru_maxrss / 1024
+    done = subprocess.run(command, env=variables, stdout=subprocess.DEVNULL, check=False)
+    if done.returncode not in (0, 1):
+        done.check_returncode()
+    return time.perf_counter() - start
 
 
 def left_out(command, variables):
@@ -72,19 +68,20 @@ def main(doctor):
     runs = {name: [] for name in commands}
     for _ in range(ROUNDS + 1):
         for name, command in commands.items():
-            runs[name].append(run(command, variables))
+            runs[name].append(seconds_of(command, variables))
     # The first round only warms the caches.
-    times = {name: statistics.median(run[0] for run in each[1:]) for name, each in runs.items()}
+    times = {name: statistics.median(each[1:]) for name, each in runs.items()}
     print("medians: " + ", ".join(f"{name} {seconds:.3f} s" for name, seconds in times.items()))
     packages, gigabytes = size_of(folder)
     missing = left_out(commands["doctor"], variables)
     if missing:
         print(f"python_scan: MISSED, as these were not judged: {', '.join(missing)}")
+    peak = peak_mb(commands["doctor"], environment=variables)
     results = [
         judge("packages in the environment", packages, 400, at_least=True),
         judge("its size, GB", gigabytes, 15, at_least=True),
         judge("--only python, seconds", times["doctor"], 1),
-        judge("--only python: peak memory, MB", max(run[1] for run in runs["doctor"]), 64),
+        judge("--only python: peak memory, MB", peak, 64),
     ]
     print(f"{'--only python / pip check':<58} {times['doctor'] / times['pip check']:8.2f}")
     return all(results) and not missing

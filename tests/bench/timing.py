@@ -1,9 +1,9 @@
 """Times commands in turn, so that a drift in the machine's speed falls on all alike."""
 
-import os
 import statistics
 import subprocess
 import time
+from pathlib import Path
 
 
 def medians(commands, rounds, environment=None):
@@ -31,14 +31,30 @@ def output_of(*command):
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
-def peak_mb(command, field):
-    """The highest value of a field of /proc/PID/status, which leaves the children out."""
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+def peak_kb(pid, generations):
+    try:
+        status = Path(f"/proc/{pid}/status").read_text()
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    except (FileNotFoundError, ProcessLookupError):
+        return 0
+    peaks = [int(line.split()[1]) for line in status.splitlines() if line.startswith("VmHWM")]
+    if generations > 0:
+        peaks += [peak_kb(child, generations - 1) for child in children]
+    return max(peaks, default=0)
+
+
+def peak_mb(command, generations=9, environment=None):
+    """The peak resident memory of the largest process in the family. Mapped pages count.
+
+    The doctor works in a child of the process that was started, so one generation is the least.
+    This reads /proc, as a child's rusage starts from its parent's peak.
+    """
     peak = 0
-    while os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is None:
-        with open(f"/proc/{process.pid}/status") as status:
-            peak = max([peak] + [int(line.split()[1]) for line in status if line.startswith(field)])
-    process.wait()
+    with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            peak = max(peak, peak_kb(process.pid, generations))
+            time.sleep(0.001)
+    assert peak > 0, "/proc does not show the memory and the children of a process"
     return peak / 1024
 
 

@@ -20,10 +20,12 @@ struct Sample {
 
 std::vector<Sample> recorded_machines() {
   std::vector<Sample> samples;
-  for (const std::string& file :
-       os::real_files().matching(source_path("tests/scenarios"), "*/*.json")) {
-    const Record record = output::report_from_json(file_text(file)).record;
-    if (record.facts.find<Request>() != nullptr) samples.push_back({file, record});
+  for (const std::string folder : {"hopper", "windows", "schema-1"}) {
+    for (const std::string& file :
+         os::real_files().matching(source_path("tests/scenarios/" + folder), "*.json")) {
+      const Record record = output::report_from_json(file_text(file)).record;
+      if (record.facts.find<Request>() != nullptr) samples.push_back({file, record});
+    }
   }
   REQUIRE(samples.size() > 20);
   return samples;

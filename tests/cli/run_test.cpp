@@ -132,10 +132,10 @@ TEST_CASE("run: an ordinary failure gets one line of its own, and no secret is s
   const Outcome outcome = run_doctor({"run", "sh", "-c", "printf 'no gpu' >&2; exit 1"}, variables);
   CHECK(outcome.errors.starts_with("no gpu\ncuda-doctor: not the installation"));
   CHECK(lines_of(outcome.errors).size() == 2);
+  const std::string error = "CUDA error: no kernel image is available for execution on the device";
   const Report report =
-      watched({"sh", "-c", "echo $SERVICE_KEY: CUDA error: out of memory; exit 1"}, variables);
-  CHECK(report.record.facts.get<WatchedCommand>()->output ==
-        "[secret]: CUDA error: out of memory\n");
+      watched({"sh", "-c", formatted("echo $SERVICE_KEY: {}; exit 1", error)}, variables);
+  CHECK(report.record.facts.get<WatchedCommand>()->output == formatted("[secret]: {}\n", error));
 }
 
 TEST_CASE("run: its own exit codes, and the command runs only when all is in order") {

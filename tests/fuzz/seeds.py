@@ -54,13 +54,14 @@ def seeds() -> dict[str, list[bytes]]:
         "archive": packed,
         "cdi": files("tests/data/containers/cdi-*"),
         "config": re.findall(rb"```toml\n(.*?)```", pages, re.S),
-        "credentials": list(literals("src/util/credentials.cpp", "tests/util/*.cpp")),
+        "credentials": list(literals("tests/knowledge/credentials_test.cpp", "tests/*/secret_*")),
         "digest": [report for report in short if b'"gpus"' in report],
         "elf": [archives.OLD, Path("/bin/true").read_bytes()],
         "fatbin": [archives.fatbin(80) + archives.fatbin(90)],
         # All of them would take the whole time.
         "log": logs[::10],
         "log_dumps": ports + smi,
+        "names": list(literals("tests/output/redaction_test.cpp", "tests/cli/privacy_test.cpp")),
         "network_record": [archives.as_json({"tests": [record]}) for record in records],
         "node_logs": [log for log in logs if b"NCCL" in log or b"NVRM" in log]
         + list(literals("src/probes/node/nccl_log.cpp", "tests/fakes/nccl*")),
@@ -72,6 +73,7 @@ def seeds() -> dict[str, list[bytes]]:
         "python_metadata": list(literals("tests/formats/python_metadata_test.cpp")),
         "report": short[::4],
         "requirement": [b"jax[cuda12]>=0.4,<0.7,!=0.5.*\n0.6rc1", b"cudf-cu12~=1!2.8\n2.8.post1+a"],
+        "shell_command": list(literals("tests/lab/redacted_fix_test.cpp", "tests/util/shell*")),
         "site_rule": causes,
         "smi": smi,
         "startup_script": list(literals("tests/formats/startup_script_test.cpp")),

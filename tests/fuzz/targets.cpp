@@ -18,7 +18,9 @@
 #include "formats/toolkit_text.hpp"
 #include "json_mutator.hpp"
 #include "knowledge/causes/validation.hpp"
+#include "knowledge/credentials.hpp"
 #include "logs/log_reader.hpp"
+#include "logs/name_reader.hpp"
 #include "os/environment.hpp"
 #include "os/streams.hpp"
 #include "output/pasted_report.hpp"
@@ -27,10 +29,10 @@
 #include "probes/kernel/kernel_log.hpp"
 #include "probes/node/nccl_log.hpp"
 #include "readers.hpp"
-#include "util/credentials.hpp"
 #include "util/node_set.hpp"
 #include "util/path.hpp"
 #include "util/requirement.hpp"
+#include "util/shell_literals.hpp"
 
 namespace doctor::fuzz {
 namespace {
@@ -135,7 +137,22 @@ void site_rule(std::string_view text) {
   knowledge::causes::validate(knowledge::causes::read_cause_file("causes/own.toml", text, true));
 }
 
-void credentials(std::string_view text) { without_credentials(text); }
+void credentials(std::string_view text) { knowledge::without_credentials(text); }
+
+void names(std::string_view text) {
+  logs::NameReader reader;
+  reader.begin_file();
+  reader.feed(text);
+  reader.read_surroundings(text);
+}
+
+// A command in which no text is changed must stay as it is.
+void shell_command(std::string_view text) {
+  const auto keep = [](const std::string&, std::string_view) { return std::vector<WordPart>{}; };
+  for (const Shell shell : {Shell::bash, Shell::fish, Shell::csh, Shell::powershell, Shell::cmd}) {
+    if (with_literals_rewritten(shell, text, keep) != text) std::abort();
+  }
+}
 
 using Target = void (*)(std::string_view);
 
@@ -151,6 +168,7 @@ Target chosen_target() {
       {"log", log},
       // The same reader, with seeds that are dumps of ibstat and nvidia-smi.
       {"log_dumps", log},
+      {"names", names},
       {"network_record", network_record},
       {"node_logs", node_logs},
       {"node_set", node_set},
@@ -161,6 +179,7 @@ Target chosen_target() {
       {"python_metadata", python_metadata},
       {"report", report},
       {"requirement", requirement},
+      {"shell_command", shell_command},
       {"site_rule", site_rule},
       {"smi", dump<logs::SmiReader>},
       {"startup_script", startup_script},
