@@ -51,6 +51,8 @@ class DeadMount {
 
   void serve() const {
     std::vector<char> bytes(1U << 20);
+    // FUSE_PARALLEL_DIROPS, which the portable build's old kernel headers lack.
+    const std::uint32_t parallel_lookups = 1U << 18;
     const fuse_attr file{.ino = 2, .size = 100000, .mode = S_IFREG | 0755, .nlink = 1};
     while (!is_done_) {
       pollfd waiting{device_, POLLIN, 0};
@@ -59,7 +61,7 @@ class DeadMount {
       std::memcpy(&request, bytes.data(), sizeof request);
       const std::string_view name = &bytes[sizeof request];
       if (request.opcode == FUSE_INIT) {
-        answer(request, fuse_init_out{.major = 7, .minor = 27, .flags = FUSE_PARALLEL_DIROPS});
+        answer(request, fuse_init_out{.major = 7, .minor = 27, .flags = parallel_lookups});
       } else if (request.opcode == FUSE_LOOKUP && name == "opens") {
         answer(request, fuse_entry_out{.nodeid = 2, .entry_valid = 99, .attr = file});
       } else if (request.opcode == FUSE_GETATTR && request.nodeid == 2) {
