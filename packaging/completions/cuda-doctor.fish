@@ -98,7 +98,7 @@ complete -c cuda-doctor -n '__fish_seen_subcommand_from explain' -l color -x -a 
 complete -c cuda-doctor -n '__fish_seen_subcommand_from explain' -l rules -rF -d 'A folder of your site\'s own causes and fixes'
 complete -c cuda-doctor -f -n __fish_use_subcommand -a inspect -d 'Say which GPUs a binary, library or wheel can run on, and what it needs'
 complete -c cuda-doctor -n '__fish_seen_subcommand_from inspect' -l arch -x -d 'Judge for this GPU, such as sm_90, and not for this machine\'s'
-complete -c cuda-doctor -n '__fish_seen_subcommand_from inspect' -l timeout -x -d 'Deadline for asking the driver (60)'
+complete -c cuda-doctor -n '__fish_seen_subcommand_from inspect' -l timeout -x -d 'Deadline for the whole run (none for large files)'
 complete -c cuda-doctor -n '__fish_seen_subcommand_from inspect' -l strict -d 'Warnings fail too'
 complete -c cuda-doctor -n '__fish_seen_subcommand_from inspect' -l format -x -a 'text json markdown' -d 'The report\'s format'
 complete -c cuda-doctor -n '__fish_seen_subcommand_from inspect' -l json -d 'Short for --format json'
