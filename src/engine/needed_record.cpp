@@ -46,7 +46,7 @@ void sift_value(const std::string& name, std::string& value, bool on_windows, co
   if (list.parts.empty()) list.parts = {value};
   Strings kept;
   for (const std::string& part : list.parts) {
-    if (stays(name + "=" + part)) {
+    if (stays(formatted("{}={}", name, part))) {
       kept.push_back(part);
     } else if (kept.empty() || kept.back() != not_needed_mark) {
       kept.emplace_back(not_needed_mark);

@@ -109,8 +109,9 @@ class CredentialFinder {
     if (url_.empty()) return;
     for (const std::string& start : credential_words(CredentialWord::url_path)) {
       const std::string_view rest = from(begin - static_cast<std::size_t>(start[0] == '/'));
-      if (rest.starts_with(start))
+      if (rest.starts_with(start)) {
         return hide(up_to(end_of(rest.substr(0, start.size())), " \"'\n"));
+      }
     }
   }
 
@@ -321,13 +322,14 @@ std::string without_credentials(std::string_view text, const Strings& known) {
     if (contains(rest, secret)) rest = replace_all(rest, secret, secret_mark);
   }
   std::string result;
-  const char* kept_from = rest.data();
+  std::size_t kept_from = 0;
   const CredentialFinder finder(rest);
   for (const std::string_view secret : finder.found()) {
-    result.append(kept_from, secret.data()).append(secret_mark);
-    kept_from = secret.data() + secret.size();
+    const auto start = static_cast<std::size_t>(secret.data() - rest.data());
+    result.append(rest, kept_from, start - kept_from).append(secret_mark);
+    kept_from = start + secret.size();
   }
-  return result.append(rest, static_cast<std::size_t>(kept_from - rest.data()));
+  return result.append(rest, kept_from);
 }
 
 Strings credentials_in(std::string_view text) {

@@ -53,8 +53,9 @@ void learn_names(std::string_view text, PrivateText& names) {
       const std::string_view part = line.substr(0, longest_part);
       for (std::size_t i = 0; i < rows.size(); ++i) {
         const auto is_in_part = [&](const std::string& sign) { return contains(part, sign); };
-        if (std::ranges::any_of(rows[i].signs, is_in_part))
+        if (std::ranges::any_of(rows[i].signs, is_in_part)) {
           learn_from_line(part, regexes[i], names);
+        }
       }
       if (part.size() == line.size()) break;
       // The next part starts at a word near the end of this one, which may have cut a name.

@@ -182,8 +182,9 @@ NameHider::Replacement NameHider::name_at(std::string_view text, std::size_t at)
 }
 
 HiddenPart NameHider::part_for(const Name& name) {
-  if (name.is_own)
+  if (name.is_own) {
     return name.is_host ? HiddenPart{PartKind::stand_in, "host"} : HiddenPart{PartKind::own_user};
+  }
   if (!name.is_host) {
     return {PartKind::stand_in, formatted("{}{}", other_user, number_of(users_, name.text))};
   }

@@ -58,12 +58,12 @@ TEST_CASE("a closed pipe is an error") {
 
 TEST_CASE("a full disk keeps the old report") {
   const std::string bwrap = program_path("bwrap");
-  const Outcome full = run_program(
-      {bwrap, "--dev-bind", "/", "/", "--size", "8192", "--tmpfs", "/mnt", "/bin/sh", "-c",
-       "echo old >/mnt/r.json; \"$0\" --quick -o /mnt/r.json >/dev/null; echo $?; cat /mnt/r.json; "
-       "ls -A /mnt",
-       doctor_path()},
-      fake_gpu());
+  const std::string script =
+      "echo old >/mnt/r.json; \"$0\" --quick -o /mnt/r.json >/dev/null; echo $?; cat /mnt/r.json; "
+      "ls -A /mnt";
+  const Outcome full = run_program({bwrap, "--dev-bind", "/", "/", "--size", "8192", "--tmpfs",
+                                    "/mnt", "/bin/sh", "-c", script, doctor_path()},
+                                   fake_gpu());
   if (contains(full.errors, "bwrap:")) skip("needs namespaces");
   CHECK(full.output == "2\nold\nr.json\n");
   CHECK_CONTAINS(full.errors, "No space left");

@@ -36,7 +36,8 @@ TEST_CASE("in real shells, a redacted fix sets the exact value") {
             {"PATH", "/usr/bin:/bin"}, {"HOME", home}, {"LANG", "C.UTF-8"}, {name, old}};
         CHECK(run_program({path, script}, variables).output == value + "\n");
       };
-      run("V", "/stubs", "/opt/it's:" + home + "/lib:/a\\b $x\t\xfe:/scratch/zelda/x y:" + home);
+      run("V", "/stubs",
+          formatted("/opt/it's:{0}/lib:/a\\b $x\t\xfe:/scratch/zelda/x y:{0}", home));
       run("V", "/home/quoll/lib", home + "/lib:/home/quoll/lib");
       if (shell == Shell::csh) continue;
       run("MY_PATH", home + "/it's:/home/quoll/lib:/a b", "/home/quoll/lib:/a b");
