@@ -64,7 +64,7 @@ class Walker {
 
   static void refuse_if_named_as_archive(const std::string& path) {
     if (!is_named_as_archive(path::name(path))) return;
-    throw FormatError("it has an archive's name, but is damaged or of an unknown kind");
+    throw FormatError("it has an archive's name, but is damaged, encrypted or of an unknown kind");
   }
 
   static void check_depth(const WalkPlace& place) {
@@ -159,7 +159,8 @@ class Walker {
     if (kind != FileKind::script) return false;
     // An installer such as NVIDIA's .run files or Miniconda is a script, and then an archive.
     const std::size_t last = std::min(file.bytes.size(), zip_tail_size);
-    if (!contains(file.peek(file.bytes.substr(file.bytes.size() - last)), '\0')) return false;
+    const std::string end = file.peek(file.bytes.substr(file.bytes.size() - last));
+    if (!contains(end, '\0') && !has_base64_payload(start)) return false;
     refuse_kind("it is a script with packed data; unpack that, and inspect the folder");
   }
 
@@ -204,6 +205,9 @@ class Walker {
       }
       // Its start may be wrong or short only because it is damaged.
       bytes.check();
+      if (is_failed_binary(path::name(place.path), start)) {
+        throw FormatError("it has a binary's name, but is damaged or of an unknown kind");
+      }
       const bool is_empty = is_empty_tar(start);
       if (is_empty) place.name_as("tar archive");
       return is_empty;

@@ -9,7 +9,13 @@
 namespace doctor::formats {
 namespace {
 
-constexpr std::size_t ptx_header_room = 8192;
+// A licence may stand before the first directive.
+constexpr std::size_t ptx_header_room = 32U << 10;
+
+std::string_view start_of_ptx(std::string_view bytes) {
+  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
+  return trim(bytes.substr(0, ptx_header_room));
+}
 
 std::string variant_after_number(std::string_view number) {
   const std::string_view rest = trim(number, "0123456789");
@@ -19,7 +25,7 @@ std::string variant_after_number(std::string_view number) {
 
 std::optional<CodeTarget> ptx_target(std::string_view start) {
   std::optional<Version> isa;
-  for (const auto whole_line : lines_of(start.substr(0, ptx_header_room))) {
+  for (const auto whole_line : lines_of(start_of_ptx(start))) {
     const std::string_view line = trim(before(whole_line, "//"));
     if (line.starts_with(".version")) isa = Version::parse(after(line, ".version"));
     const auto sm = leading_int(after(line, "sm_"));
@@ -166,7 +172,9 @@ Binary read_any(std::string_view bytes, const Peek& peek, CodeTally& tally) {
 
 bool looks_like_binary(std::string_view start) {
   if (start.starts_with("MZ")) return contains(start.substr(0, 1024), {"PE\0\0", 4});
-  if (starts_with_any(trim(start), {"//", ".version"})) return ptx_target(start).has_value();
+  if (starts_with_any(start_of_ptx(start), {"//", "/*", ".version"})) {
+    return contains(start, ".target") && ptx_target(start).has_value();
+  }
   return start.starts_with("\177ELF") || is_static_library(start) || starts_with_fatbin(start);
 }
 

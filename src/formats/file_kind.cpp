@@ -77,6 +77,15 @@ bool starts_with_zstd(std::string_view start) {
   return start.size() >= 8 && (start[0] & 0xF0) == 0x50 && start.substr(1, 3) == "\x2A\x4D\x18";
 }
 
+// An image's marks for deleted files, and macOS's notes on files.
+bool is_about_another_file(std::string_view name) { return starts_with_any(name, {".wh.", "._"}); }
+
+// With the dot. "libx.so.1.2" has ".so".
+std::string extension_before_version(std::string_view name) {
+  name = name.substr(0, name.find_last_not_of(".0123456789") + 1);
+  return lowercase(name.substr(std::min(name.rfind('.'), name.size())));
+}
+
 }  // namespace
 
 FileKind kind_of(std::string_view start) {
@@ -117,13 +126,28 @@ std::string_view closed_kind_of(std::string_view start) {
 }
 
 bool is_named_as_archive(std::string_view name) {
-  // An image's marks for deleted files, and macOS's notes on files.
-  if (starts_with_any(name, {".wh.", "._"})) return false;
-  const std::string lower = lowercase(name);
+  if (is_about_another_file(name)) return false;
+  std::string lower = lowercase(name);
+  for (const std::string_view encrypted : {".gpg", ".pgp", ".enc", ".age"}) {
+    if (lower.ends_with(encrypted)) lower.resize(lower.size() - encrypted.size());
+  }
   static const Strings ends = words_of(
       ".whl .conda .deb .rpm .zip .tar .tgz .tar.gz .tar.bz2 .tar.xz .tar.zst .tar.br .tar.lz4 "
       ".tar.lzma .7z .rar .appimage .squashfs .sqsh");
   return std::ranges::any_of(ends, [&](const std::string& end) { return lower.ends_with(end); });
+}
+
+bool is_failed_binary(std::string_view name, std::string_view start) {
+  if (start.empty() || is_about_another_file(name)) return false;
+  const std::string extension = extension_before_version(name);
+  if (is_one_of(extension, {".cubin", ".fatbin", ".ptx"})) return true;
+  return is_one_of(extension, {".so", ".dll", ".pyd", ".exe"}) &&
+         (start.starts_with("\0\0\0\0"sv) || starts_with_any(trim(start), {"<", "{"}));
+}
+
+bool has_base64_payload(std::string_view script) {
+  // How gzip, xz, bzip2, zstd, zip and ELF start there.
+  return contains_any(script, {"\nH4sI", "\n/Td6WFo", "\nQlpo", "\nKLUv/", "\nUEsDB", "\nf0VMR"});
 }
 
 }  // namespace doctor::formats

@@ -16,5 +16,10 @@ FileKind kind_of(std::string_view start);
 std::string_view closed_kind_of(std::string_view start);
 /// Whether a file of this name should be an archive, so that it is a fault if it is none.
 bool is_named_as_archive(std::string_view name);
+/// For a file of no known kind: whether it stands where GPU code was meant to be, as zeros or a
+/// server's error page do under a library's name. A linker script has such a name by right.
+bool is_failed_binary(std::string_view name, std::string_view start);
+/// Whether the script holds an archive or a program as base64.
+bool has_base64_payload(std::string_view script);
 
 }  // namespace doctor::formats

@@ -70,6 +70,12 @@ class Examiner {
     return result;
   }
 
+  void named_folder(const std::string& path, std::vector<Examined>& found) {
+    top_folder_ = files_.real_path(path);
+    folder(path, found);
+  }
+
+ private:
   void folder(const std::string& path, std::vector<Examined>& found) {
     const auto entries = files_.list(path);
     if (!entries) return found.push_back(unread_file(path, entries.why().detail));
@@ -78,7 +84,6 @@ class Examiner {
         return found.push_back(unread_file(
             path, formatted("the time ran out before {}; allow more with --timeout", name)));
       }
-      // Links to folders are not followed.
       if (type == os::FileType::folder) {
         folder(path::join(path, name), found);
       } else {
@@ -87,7 +92,6 @@ class Examiner {
     }
   }
 
- private:
   static ExaminedPath refused(const std::string& path, const std::string& why) {
     return {{unread_file(path, why)}, os::cannot_read(path, why).what()};
   }
@@ -106,6 +110,12 @@ class Examiner {
       // A link that leads nowhere holds nothing.
       if (type == os::FileType::link && !info.is(Reason::denied)) return;
       return found.push_back(unread_file(path, info.why().detail));
+    }
+    // Such a link may lead to all of the machine, so it is not followed.
+    if (info->type == os::FileType::folder &&
+        !path::is_inside(files_.real_path(path), top_folder_)) {
+      return found.push_back(
+          unread_file(path, "it is a link to a folder elsewhere; inspect that by its name"));
     }
     // A file with several names is read once.
     if (info->type != os::FileType::regular || !seen_.insert(info->identity).second) return;
@@ -204,6 +214,7 @@ class Examiner {
   const Platform& platform_;
   Loader loader_;
   std::set<std::pair<std::uint64_t, std::uint64_t>> seen_;
+  std::string top_folder_;
   std::string scratch_;
   std::uint64_t stored_count_ = 0;
 };
@@ -218,7 +229,7 @@ ExaminedPath examine_path(const Context& context, const Platform& platform,
   if (const auto entries = context.files.list(path); !entries) {
     result.refusal = os::cannot_read(path, entries.why().detail).what();
   }
-  examiner.folder(path, result.files);
+  examiner.named_folder(path, result.files);
   if (result.files.empty()) result.files.push_back({{path, {"folder"}}});
   return result;
 }

@@ -109,6 +109,19 @@ TEST_CASE("what was not read is named, and is never said to hold no GPU code") {
   CHECK(two.report().files.value().size() == 2);
 }
 
+TEST_CASE("a link to a folder is named where that folder is not read anyway") {
+  const TempDir dir;
+  const std::string app = dir.folder("app");
+  dir.file("app/lib/README", "words");
+  dir.link("app/lib64", "lib");
+  dir.link("app/lib/loop", "..");
+  CHECK(inspect_for_hopper({app}).code == 0);
+  dir.link("app/more", dir.folder("elsewhere"));
+  const Outcome outcome = inspect_for_hopper({app});
+  CHECK(outcome.code == 3);
+  CHECK(outcome.report().files.value().at(0).unread.at(0).path == app + "/more");
+}
+
 TEST_CASE("an archive's libraries are judged one by one, and an image's as a container sees them") {
   const TempDir dir;
   const std::string folder = made_archives(dir, "mixed");
@@ -120,6 +133,7 @@ TEST_CASE("an archive's libraries are judged one by one, and an image's as a con
   CHECK(member_verdicts(folder + "/two-libraries.tar") ==
         "old.so=none new.so=native cut.so=unread");
   CHECK_CONTAINS(member_verdicts(folder + "/many.tar"), "usr/lib/libk.so=none ...=native");
+  CHECK(member_verdicts(folder + "/texts.tar") == "bom.ptx=none licence.ptx=none");
   CHECK(member_verdicts(folder + "/plain.tar.gz") == "=no-gpu-code");
 
   const Outcome wheel = inspect_for_hopper({folder + "/two-libraries.whl"});

@@ -1,5 +1,6 @@
 """Packs a small GPU library as people ship one. Usage: archives.py FOLDER GROUP..."""
 
+import base64
 import bz2
 import gzip
 import hashlib
@@ -203,6 +204,12 @@ def unreadable() -> Files:
         "cut.deb": ar({"debian-binary": b"2.0\n"}),
         "pyinstaller": library(80, noise(20000)).replace(b".nv_fatbin", b"pydata\0\0\0\0"),
         "page.whl": b"<html>Not found</html>",
+        "page.so.1": b"<html>Forbidden</html>",
+        "zeros.so": bytes(20000),
+        "zeros-in.whl": zipped({"k/k.dll": bytes(50000)}),
+        "headless.ptx": b"// words\n" * 5000 + b".version 8.7\n.target sm_120\n",
+        "encrypted-in.tar": tar({"a.tar.gz.gpg": noise(500)}),
+        "base64.sh": b"#!/bin/sh\nexit\n" + base64.encodebytes(gzip.compress(OLD)),
         "lost-layer.tar": oci_layout([tar(ONE)], left_out=tar(ONE)),
         "unknown-layer.tar": oci_layout([noise(500)]),
     }
@@ -219,7 +226,16 @@ def mixed() -> Files:
     no_usr = tar({".wh.usr": b""})
     damaged = bytearray(zipped({"bad.so": NEW} | WHEEL))
     damaged[36] = 0xFF
+    ptx = b".version 8.7\n.target sm_120\n"
+    texts = {
+        "bom.ptx": b"\xef\xbb\xbf" + ptx,
+        "licence.ptx": b"/*\n" + b" * some words\n" * 1000 + b" */\n" + ptx,
+        "libc.so": b"/* GNU ld script */ GROUP ( libc.so.6 )",
+        "ld.so.conf": b"<none>",
+        "keyring.gpg": noise(500),
+    }
     return {
+        "texts.tar": tar(texts),
         "docker.tar": docker_save({"app:1": [base, top]}),
         "oci.tar": oci_layout([gzip.compress(base), zstd(top), gzip.compress(tar({}))]),
         "two-images.tar": docker_save({"a:1": [tar(ONE)], "b:1": [tar(ONE), no_usr]}),
