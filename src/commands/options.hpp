@@ -25,6 +25,7 @@ struct Options {
   /// The command that the doctor stands in front of. Its words never go through the parser.
   Strings wrapped;
   bool wraps_command = false;
+  bool command_wrote_output = false;  ///< It made or changed the file of -o.
 
   /// After parsing, also what --json or the extension of -o says.
   std::optional<output::Format> format;

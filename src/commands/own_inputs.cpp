@@ -3,6 +3,7 @@
 #include "commands/saved_report.hpp"
 #include "os/files.hpp"
 #include "os/streams.hpp"
+#include "util/format.hpp"
 #include "util/lists.hpp"
 
 namespace doctor::commands {
@@ -49,9 +50,18 @@ void refuse_output_onto_named_input(const Command& command, const Options& optio
 }
 
 void refuse_output_onto_file_read(const Report& report, const Options& options) {
-  if (os::was_input(options.output) && kind_of_report_in(options.output) != report.kind) {
-    throw output_is_input(options);
-  }
+  const bool was_read = os::was_input(options.output);
+  if (!was_read && !options.command_wrote_output) return;
+  if (kind_of_report_in(options.output) == report.kind) return;
+  if (was_read) throw output_is_input(options);
+  throw os::cannot_write(options.output, "your command wrote it; give -o another name");
+}
+
+std::string state_of_output(const Options& options) {
+  if (options.output.empty() || os::names_a_stream(options.output)) return {};
+  const auto file = os::real_files().regular_file(options.output);
+  if (!file || file->size == 0) return {};
+  return formatted("{} {} {}", file->identity.second, file->size, file->changed_at);
 }
 
 }  // namespace doctor::commands

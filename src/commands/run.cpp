@@ -2,6 +2,7 @@
 
 #include "commands/check.hpp"
 #include "commands/output.hpp"
+#include "commands/own_inputs.hpp"
 #include "engine/command_run.hpp"
 #include "model/facts/command.hpp"
 #include "os/streams.hpp"
@@ -21,6 +22,7 @@ Report run_and_diagnose(Options& options) {
   if (options.request.retry && !options.timeout_seconds) {
     options.timeout_seconds = seconds_for_retries;
   }
+  const std::string output_before = state_of_output(options);
   const Facts watched = engine::watch(options.wrapped);
   restart_clock();
   // Nothing that goes wrong from here on may change the exit code.
@@ -39,6 +41,8 @@ Report run_and_diagnose(Options& options) {
                                             Deadline(options.timeout()), progress);
     if (showed_progress) show_progress(options, "");
     if (report.remarks || !report.findings.empty()) start_own_line();
+    const std::string output_now = state_of_output(options);
+    options.command_wrote_output = !output_now.empty() && output_now != output_before;
     return deliver_new(std::move(report), options);
   } catch (const std::exception& error) {
     complain(error.what());

@@ -25,6 +25,8 @@ enum class Durability { none, on_disk };
 
 /// Whether the path is another name for where standard output goes, as /dev/stdout is.
 bool is_standard_output(const std::string& path);
+/// Whether the path names a stream that the caller has opened, as /dev/fd/3 does.
+bool names_a_stream(const std::string& path);
 /// Replaces the file whole, or leaves it as it was and throws InputError. Its links, owner and
 /// rights stay. A stream is added to, never replaced.
 void replace_file(const std::string& path, std::string_view bytes,

@@ -184,5 +184,19 @@ TEST_CASE("-o never replaces one of the command's inputs") {
   CHECK(with_targets(dir, "doctor show --rejudge r.json -o r.json").code == 0);
 }
 
+TEST_CASE("run -o spares a file that the command wrote, and still adds to a stream") {
+  const TempDir dir;
+  for (const char* file : {"new", "old"}) {
+    const Outcome outcome = with_targets(
+        dir, formatted("doctor run --json -o {0} -- sh -c 'echo results > {0}'; cat {0}", file));
+    CHECK(outcome.output == "results\n");
+    CHECK_CONTAINS(outcome.errors, "your command wrote it");
+    CHECK_CONTAINS(outcome.errors, "\"schema_version\"");
+  }
+  const Outcome added =
+      with_targets(dir, "doctor run --json -o /dev/fd/3 -- sh -c 'echo a >&3' 3>log; cat log");
+  CHECK(added.output.starts_with("a\n{"));
+}
+
 }  // namespace
 }  // namespace doctor::testing

@@ -27,6 +27,11 @@ Descriptor open_path_to_read(const std::string& path) {
 
 bool is_standard_output(const std::string& path) { return is_open_as(path, STDOUT_FILENO); }
 
+bool names_a_stream(const std::string& path) {
+  const Waiting waiting(path);
+  return descriptor_named_by(path).has_value();
+}
+
 bool takes_escape_codes(Stream stream) {
   return ::isatty(stream == Stream::output ? STDOUT_FILENO : STDERR_FILENO) != 0 &&
          Environment::of_this_process().value("TERM") != "dumb";

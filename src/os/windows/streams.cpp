@@ -47,6 +47,8 @@ bool is_standard_output(const std::string& path) {
   return is_one_of(lowercase(path), {"con", "conout$"}) && is_console(handle_of(Stream::output));
 }
 
+bool names_a_stream(const std::string&) { return false; }
+
 bool takes_escape_codes(Stream stream) {
   DWORD mode = 0;
   return ::GetConsoleMode(handle_of(stream), &mode) != 0 &&
