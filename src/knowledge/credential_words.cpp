@@ -76,7 +76,11 @@ bool is_harmless_value(std::string_view value) {
   const bool is_reference = value.size() > 1 && value[0] == '$' &&
                             (is_capital(value[1]) || contains("{(", value[1])) &&
                             std::ranges::none_of(value, is_small_letter);
-  return is_path || is_reference || trim(value, "*.").empty() || value.starts_with("[secret") ||
+  // As in "first token: 0.3s".
+  const bool is_duration = is_digit(value.empty() ? ' ' : value[0]) && value.size() < 10 &&
+                           is_one_of(trim(value, "0123456789."), {"s", "ms"});
+  return is_path || is_reference || is_duration || trim(value, "*.").empty() ||
+         value.starts_with("[secret") ||
          has(credential_words(CredentialWord::harmless), lowercase(value));
 }
 

@@ -10,7 +10,8 @@
 namespace doctor::knowledge {
 
 BOOST_DEFINE_ENUM_CLASS(CredentialWord, name_ending, name_part, last_part, header, no_secret,
-                        harmless, scheme, token_start, random_after, url_path, program)
+                        harmless, scheme, token_start, random_after, url_path, program,
+                        reads_secret)
 
 struct CredentialRow {
   CredentialWord kind = CredentialWord::name_ending;

@@ -1,6 +1,7 @@
 #include "knowledge/credentials.hpp"
 
 #include <algorithm>
+#include <optional>
 
 #include "knowledge/credential_words.hpp"
 #include "util/lists.hpp"
@@ -100,6 +101,11 @@ class CredentialFinder {
       url_ = up_to(at_ + 3, " \t\r\n\"'<>");
       return find_user_in_url(word);
     }
+    // A URL that is a parameter of another.
+    if (from(at_).starts_with("%3A%2F%2F")) {
+      const std::string_view authority = before(up_to(at_ + 9, " \t\r\n\"'&"), "%2F");
+      if (contains(authority, "%40")) return hide(authority.substr(0, authority.rfind("%40")));
+    }
     // conda has its token there. Forums have a topic's title.
     if (word == "t" && char_before(begin) == '/' && from(at_).starts_with('/')) {
       const std::string_view token = token_at(at_ + 1);
@@ -190,6 +196,12 @@ class CredentialFinder {
     if (!is_harmless_value(value)) hide(value);
   }
 
+  bool is_piped_into_login() const {
+    const std::string_view reader = after(up_to(at_, "\n"), "|");
+    return std::ranges::any_of(credential_words(CredentialWord::reads_secret),
+                               [&](const std::string& sign) { return contains(reader, sign); });
+  }
+
   void find_after_option(std::string_view word, std::size_t begin) {
     for (std::size_t i = 1; options_ != nullptr && i < options_->size(); ++i) {
       const std::string& option = (*options_)[i];
@@ -201,6 +213,10 @@ class CredentialFinder {
     if (is_one_of(word, {"-u", "--user"})) {
       const std::string_view password = after(next_argument(), ":");
       if (!all_digits(password) && !password.starts_with('$')) hide(password);
+    }
+    if (word == "echo" && is_piped_into_login()) {
+      if (from(at_).starts_with(" -n ")) at_ += 3;
+      hide_unless_harmless(next_argument());
     }
     for (const CredentialRow& row : credential_rows()) {
       if (row.kind == CredentialWord::program && row.words.front() == word) options_ = &row.words;
@@ -214,6 +230,13 @@ class CredentialFinder {
     if (from(at).starts_with("%22")) at += 3;
     at = past(at, " \t");
     if (starts_with_any(from(at), {"==", "::"})) return 0;
+    // A table of settings: "api_key ........ X".
+    if (at > at_ && from(at).starts_with("....")) return past(at, ". ");
+    // A variable in Kubernetes: "name: TOKEN", and then "value: X".
+    if (const std::string_view next = token_at(past(at, ", \t\r\n\\\"'")); next == "value") {
+      const std::size_t colon = past(end_of(next), "\\\"'");
+      if (from(colon).starts_with(':')) return past(colon + 1, " ");
+    }
     // A list of folders, or a message about a file.
     const bool names_file =
         in_path_ || (char_before(name_begin) == '/' && starts_with_any(from(at), {":/", ": "}));
@@ -223,9 +246,68 @@ class CredentialFinder {
       if (!from(at).starts_with(separator)) continue;
       // After a tight '=', a space ends an empty value.
       if (separator == "=" && at == at_) return at + 1;
-      return past(at + separator.size(), " \t");
+      at = past(at + separator.size(), " \t");
+      return separator == ":" ? past_type(at) : at;
     }
     return 0;
+  }
+
+  /// As in Python's "token: Optional[str] = X".
+  std::size_t past_type(std::size_t at) const {
+    const std::string_view type = up_to(at, "=\n\"'(");
+    const bool is_type = from(end_of(type)).starts_with('=') && type.size() < 40 &&
+                         contains_any(type, {"str", "Str", "bytes", "Any"}) &&
+                         !looks_random(type, 6);
+    return is_type ? past(end_of(type) + 1, " ") : at;
+  }
+
+  /// The texts in quotes of a call, a tuple or a list that starts here, but for keys and names.
+  std::optional<std::vector<std::string_view>> literals_at(std::size_t at) const {
+    while (at < text_.size() && (is_word_char(text_[at]) || text_[at] == '.')) ++at;
+    if (!starts_with_any(from(at), {"(", "[", "{"})) return std::nullopt;
+    std::optional<std::vector<std::string_view>> literals;
+    const std::size_t end = end_of(from(at));
+    for (int depth = 0; at < end && text_[at] != '\n'; ++at) {
+      depth += static_cast<int>(contains("([{", text_[at]));
+      depth -= static_cast<int>(contains(")]}", text_[at]));
+      if (depth == 0) break;
+      if (!starts_with_any(from(at), {"'", "\"", "\\\""})) continue;
+      const std::string_view literal = value_at(at);
+      at = std::max(at, past(end_of(literal), "\\"));
+      if (!literals) literals.emplace();
+      const bool is_name =
+          from(at + 1).starts_with(':') || (name_of_secret(literal) != NameOfSecret::no &&
+                                            !looks_random(literal, 8) && contains(literal, '_'));
+      if (!is_name) literals->push_back(literal);
+    }
+    return literals;
+  }
+
+  /// Returns whether there were any.
+  bool hide_literals(std::size_t at, bool is_sure) {
+    const auto literals = literals_at(at);
+    if (!literals) return false;
+    for (const std::string_view literal : *literals) {
+      if (is_sure || looks_random(literal, shortest_known_secret)) hide_unless_harmless(literal);
+    }
+    return true;
+  }
+
+  /// As in "password: two words X", and in a list of keys.
+  void hide_random_words_behind() {
+    std::size_t at = at_;
+    for (int words = 0; words < 3 && starts_with_any(from(at), {" ", ", "}); ++words) {
+      const std::string_view word = token_at(past(at, ", "));
+      at = end_of(word);
+      if (word.empty() || word[0] == '-' || starts_with_any(from(at), {"=", "/", ":"})) return;
+      if (looks_random(word, 12)) hide(word);
+    }
+  }
+
+  void hide_value(std::string_view value) {
+    if (is_harmless_value(value)) return;
+    hide(value);
+    hide_random_words_behind();
   }
 
   void find_after_name(std::string_view word, std::size_t begin) {
@@ -234,37 +316,39 @@ class CredentialFinder {
     const bool in_query = !url_.empty() && contains("?&", char_before(begin));
     if (name == NameOfSecret::no && !is_bearer && !in_query) return;
     const std::size_t at = after_separator(begin);
+    if (name != NameOfSecret::no && from(at_).starts_with('(') && hide_literals(at_, false)) return;
     if (at == 0) return find_after_space(word, begin, name == NameOfSecret::yes || is_bearer);
     if (name == NameOfSecret::header) return hide_header(at, contains(lowercase(word), "cookie"));
+    const bool is_tight = text_[at_] == '=' || contains(".", char_before(begin));
+    const bool is_sure =
+        name == NameOfSecret::yes || is_bearer || (name == NameOfSecret::maybe && is_tight);
+    if (hide_literals(at, is_sure)) return;
     std::string_view value = value_at(at);
     if (is_scheme(value) && from(end_of(value)).starts_with(' ')) {
       value = bare_value_at(end_of(value) + 1);
     }
-    const bool is_tight = text_[at_] == '=' || contains(".", char_before(begin));
-    if (name == NameOfSecret::yes || is_bearer || (name == NameOfSecret::maybe && is_tight) ||
-        looks_random(value, shortest_known_secret)) {
-      hide_unless_harmless(value);
-    }
+    if (is_sure || looks_random(value, shortest_known_secret)) hide_value(value);
   }
 
   void find_after_space(std::string_view word, std::size_t begin, bool is_sure) {
     if (in_path_) return;
     const std::string_view next = next_argument();
+    const bool is_in_table = next == "|";
     const bool is_listed = contains("'\"", char_before(begin));
     const bool is_option = word.starts_with("--") || (word.starts_with('-') && is_sure);
-    if (is_option || word == "Bearer" ||
-        (is_sure && (is_listed || contains(word, '_')) && !std::ranges::all_of(next, is_letter))) {
-      return hide_unless_harmless(next);
+    const bool is_setting = is_sure && !is_in_table && (is_listed || contains(word, '_'));
+    if (is_option || word == "Bearer" || (is_setting && !std::ranges::all_of(next, is_letter))) {
+      return hide_value(next);
     }
-    // As in "password X" and "wrong API key provided: X".
+    // As in "password X", "| token | X |" and "wrong API key provided: X".
     std::size_t at = at_;
     for (int words = 0; words < 3 && starts_with_any(from(at), {" ", ": "}); ++words) {
-      const std::string_view value = value_at(past(at, ": "));
+      const std::string_view value = value_at(past(at, ": |"));
       const bool is_symbol = starts_with_any(value, {"_Z", "0x"});
       if (!is_symbol && looks_random(value, is_sure && words == 0 ? 6 : 16)) {
         return hide_unless_harmless(value);
       }
-      at = end_of(token_at(past(at, ": ")));
+      at = end_of(token_at(past(at, ": |")));
     }
   }
 

@@ -16,6 +16,7 @@ namespace {
 using PartKind = HiddenPart::Kind;
 
 constexpr std::size_t shortest_serial = 8;
+constexpr std::size_t shortest_distinct_name = 7;
 constexpr std::string_view other_user = "someone-";
 constexpr std::string_view other_host = "host-";
 
@@ -87,6 +88,9 @@ void NameHider::add(std::string_view name, bool is_host, bool is_own) {
   }
   const bool is_everyday_word =
       name.size() < 3 || is_own_stand_in || is_plain_word(PlainWord::everyday, name);
+  if (is_own && !is_everyday_word && name.size() >= shortest_distinct_name) {
+    distinct_own_names_.push_back({lowercase(name), is_host});
+  }
   std::vector<Name>& alike = names_[first_run_in_lower_case(name)];
   const auto is_shorter = [&](const Name& other) { return other.text.size() < name.size(); };
   alike.insert(std::ranges::find_if(alike, is_shorter),
@@ -144,6 +148,7 @@ NameHider::Replacement NameHider::replacement_at(std::string_view text, std::siz
     }
   }
   if (const Replacement name = name_at(text, at); name.length > 0) return name;
+  if (const Replacement name = longer_name_at(rest); name.length > 0) return name;
   if (const std::size_t length = stand_in_length(rest); length > 0 && rest[0] == other_user[0]) {
     return {length, {PartKind::stand_in, std::string(rest.substr(0, length))}};
   }
@@ -179,6 +184,21 @@ NameHider::Replacement NameHider::name_at(std::string_view text, std::size_t at)
   }
   if (found == nullptr) return {};
   return {found->text.size(), part_for(*found)};
+}
+
+// "jsmith2024", "JSmithEnv" and "node17ib" still tell who or what is meant. No variable holds them.
+NameHider::Replacement NameHider::longer_name_at(std::string_view text) {
+  for (const Name& own : distinct_own_names_) {
+    const std::size_t size = own.text.size();
+    if (text.size() <= size || lowercase(text.substr(0, size)) != own.text) continue;
+    const char next = text[size];
+    const bool starts_part = is_digit(next) != is_digit(own.text.back()) || next != to_lower(next);
+    if (!is_alphanumeric(next) || !starts_part) continue;
+    const std::string word(
+        text.substr(0, size + first_run_in_lower_case(text.substr(size)).size()));
+    return {word.size(), part_for({word, own.is_host})};
+  }
+  return {};
 }
 
 HiddenPart NameHider::part_for(const Name& name) {

@@ -56,6 +56,7 @@ class NameHider {
   void add(std::string_view name, bool is_host, bool is_own);
   Replacement replacement_at(std::string_view text, std::size_t at);
   Replacement name_at(std::string_view text, std::size_t at);
+  Replacement longer_name_at(std::string_view text);
   HiddenPart part_for(const Name& name);
   Replacement uuid_at(std::string_view text);
   Replacement serial_at(std::string_view text);
@@ -64,7 +65,8 @@ class NameHider {
   bool windows_ = false;
   /// By their first letters and digits, in lower case. The longest comes first.
   std::map<std::string, std::vector<Name>> names_;
-  Strings known_serials_;  ///< Found without a label before them, as in a waiver.
+  std::vector<Name> distinct_own_names_;  ///< In lower case. No ordinary word starts with one.
+  Strings known_serials_;                 ///< Found without a label before them, as in a waiver.
   // Each gets a number when it is first seen, so that they can still be told apart.
   using Numbers = std::map<std::string, std::size_t>;
   Numbers users_;

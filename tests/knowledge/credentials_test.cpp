@@ -33,21 +33,40 @@ TEST_CASE("only the secret goes") {
            {"AccountKey=a/b==;Suffix=x", "AccountKey=[secret];Suffix=x"},
            {R"({\"token\": \"a b\", \"n\": 1})", R"({\"token\": \"[secret]\", \"n\": 1})"},
            {"['--token', 'abc', 'x']", "['--token', '[secret]', 'x']"},
+           {"token: str = 'abc'", "token: str = '[secret]'"},
+           {"token=SecretStr('abc'), n='x'", "token=SecretStr('[secret]'), n='x'"},
+           {"password=Summer(2024) x", "password=[secret]) x"},
            {"PASSWORD= next", "PASSWORD= next"}}) {
     CHECK(without_credentials(text) == expected);
   }
 }
 
 TEST_CASE("what only resembles a credential stays") {
-  for (const char* plain :
-       {"Key was rejected by service", "KeyError: '_driver'", "max_tokens=5", "a token is expected",
-        "-gencode arch=compute_90,code=sm_90", "mkdir -p build && docker run -p 80:80 -u 1000:1000",
-        "docker://ubuntu:22.04@sha256:0123", "https://example.org:8443/a@v1", "tiktoken==0.7.0",
-        "git+https://example.org/a/b@main", "https://discuss.example.org/t/no-kernel-image/123",
-        "--password-file /run/pw --token $TOKEN", "use_auth_token=True",
-        "/opt/secret: no such file", "undefined symbol: ns::token::get",
-        "GOOGLE_APPLICATION_CREDENTIALS=/etc/keys/a.json", "python -u train.py",
-        "libc.so.6:memcpy@GLIBC_2.14"}) {
+  for (const char* plain : {"Key was rejected by service",
+                            "KeyError: '_driver'",
+                            "max_tokens=5",
+                            "a token is expected",
+                            "-gencode arch=compute_90,code=sm_90",
+                            "mkdir -p build && docker run -p 80:80 -u 1000:1000",
+                            "docker://ubuntu:22.04@sha256:0123",
+                            "https://example.org:8443/a@v1",
+                            "tiktoken==0.7.0",
+                            "git+https://example.org/a/b@main",
+                            "https://discuss.example.org/t/no-kernel-image/123",
+                            "--password-file /run/pw --token $TOKEN",
+                            "use_auth_token=True",
+                            "/opt/secret: no such file",
+                            "undefined symbol: ns::token::get",
+                            "GOOGLE_APPLICATION_CREDENTIALS=/etc/keys/a.json",
+                            "python -u train.py",
+                            "first token: 0.3s",
+                            "next_token=tensor([5])",
+                            "token=os.environ['HF_TOKEN']",
+                            "add_special_token('<pad>')",
+                            "Loading token ... done",
+                            "| token | count |",
+                            "echo a | sort",
+                            "libc.so.6:memcpy@GLIBC_2.14"}) {
     CHECK(without_credentials(plain) == plain);
   }
   for (const std::string& cause : knowledge::cause_ids()) {

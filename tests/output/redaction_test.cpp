@@ -149,18 +149,53 @@ TEST_CASE("an everyday word is hidden where it means the user or the host") {
 }
 
 TEST_CASE("other people and hosts are learnt from the lines that name them") {
-  for (const char* line :
-       {"Dec 25 10:00:01 quoll python[812]: x",
-        "2026-12-25T10:00:01+0000 quoll.example.org kernel: x", "quoll:812:812 [0] NCCL WARN",
-        "srun: error: quoll: task 0: Killed", "slurmstepd: error: *** JOB 7 ON quoll CANCELLED",
-        "[quoll:04711] failed", "  host      : quoll", "Linux quoll 5.15.0-91-generic",
-        "(base) quoll@box7:~/x$ python", "[a1@quoll src]$ make", "quoll@box7 src % make",
-        "uid=1000(quoll) gid=1000", "mail quoll@example.org", R"(C:\Users\Ann quoll\AppData)",
-        "/mnt/c/Users/quoll/x", "/lustre/home/users/quoll/x"}) {
+  for (const char* line : {"Dec 25 10:00:01 quoll python[812]: x",
+                           "2026-12-25T10:00:01+0000 quoll.example.org kernel: x",
+                           "quoll:812:812 [0] NCCL WARN",
+                           "srun: error: quoll: task 0: Killed",
+                           "slurmstepd: error: *** JOB 7 ON quoll CANCELLED",
+                           "[quoll:04711] failed",
+                           "  host      : quoll",
+                           "Linux quoll 5.15.0-91-generic",
+                           "(base) quoll@box7:~/x$ python",
+                           "[a1@quoll src]$ make",
+                           "quoll@box7 src % make",
+                           "uid=1000(quoll) gid=1000",
+                           "mail quoll@example.org",
+                           R"(C:\Users\Ann quoll\AppData)",
+                           "/mnt/c/Users/quoll/x",
+                           "/lustre/home/users/quoll/x",
+                           "/home/ad.example.com/quoll/x",
+                           "/global/homes/q/quoll/x",
+                           "/home1/01234/quoll/x",
+                           "/afs/example.org/user/q/quoll",
+                           "/mnt/c/Users/Ann Squoll/x",
+                           "/tmp/torchinductor_quoll/a",
+                           "tcp://quoll.example.org:29500",
+                           "lost host: quoll17 (rank 3)",
+                           R"({"host":"quoll7","user":"quoll"})",
+                           "[quoll7:0]:Error",
+                           "quoll7 kernel: NVRM: Xid",
+                           "fatal: [quoll7]: FAILED!",
+
+                           "no route to quoll18.lab.example.com"}) {
     CHECK_LACKS(redacted_text(report_of_user("root", ""), line), "quoll");
   }
   CHECK(redacted_text({}, "n1x:1:1 [0] NCCL WARN n2x<4711> n1x") ==
         "host-1:1:1 [0] NCCL WARN host-2<4711> host-1");
+  for (const char* line :
+       {"host: x86_64-unknown-linux-gnu", "--host=aarch64-linux-gnu", "[rank0]: a", "[cuda:0]: a",
+        "python3: not found", "libcudart.so.12: cannot open", "sm90 kernel: none", "cc1plus: error",
+        "collect2: error: ld returned 1", "https://download.pytorch.org/whl/cu126",
+        "s3.amazonaws.com", "docker://ubuntu:22.04"}) {
+    CHECK(redacted_text({}, line) == line);
+  }
+}
+
+TEST_CASE("a name of one's own goes where a word only starts with it") {
+  const Report report = report_of_user("zelda.quoll", "gpunode17");
+  CHECK(redacted_text(report, "/opt/zelda.quoll2024/lib Zelda.QuollEnv gpunode17ib gpunode171") ==
+        "/opt/someone-1/lib someone-2 host-1 gpunode171");
 }
 
 TEST_CASE("a fix that needs a hidden name says that it can't run") {
