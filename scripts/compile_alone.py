@@ -33,6 +33,8 @@ def library_headers(files: list[Path]) -> set[str]:
     """Those that our headers include, without the system's. Parsing them is most of the work."""
     headers = {header for file in files for header in own_headers(file)}
     text = "".join(header.read_text() for header in headers)
+    # What is included on a condition may not exist here.
+    text = re.sub(r"^#if __has_include.*?^#endif", "", text, flags=re.MULTILINE | re.DOTALL)
     names = re.findall(r"^#include <(.*)>", text, re.MULTILINE)
     return {name for name in names if not re.fullmatch(r"(sys/)?\w+\.h", name)}
 

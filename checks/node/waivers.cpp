@@ -1,5 +1,7 @@
 #include "checks/node/waivers.hpp"
 
+#include <span>
+
 #include "model/facts/all.hpp"
 
 namespace doctor::checks {

@@ -64,7 +64,7 @@ std::string first_fix_block(const std::vector<Finding>& findings, std::size_t in
     if (findings[i].fixes.empty()) continue;
     const Fix& earlier = findings[i].fixes.front();
     if (earlier.commands == fix.commands && earlier.description == fix.description) {
-      return formatted("**Fix:** that of finding {} mends this too.\n\n", i + 1);
+      return formatted("**Fix:** the same as for finding {} above.\n\n", i + 1);
     }
   }
   return fix_block(fix, true);

@@ -73,7 +73,7 @@ std::string driver_versions(const Facts& facts) {
     if (picked == nullptr) {
       parts.emplace_back("no driver library found");
     } else if (is_stub) {
-      parts.emplace_back("but a stub is loaded");
+      parts.emplace_back(version.empty() ? "unknown, as a stub is loaded" : "but a stub is loaded");
     } else if (picked->version != version && contains(picked->version, '.')) {
       parts.push_back("library " + picked->version);
     }

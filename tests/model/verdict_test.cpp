@@ -1,3 +1,5 @@
+#include <span>
+
 #include "model/verdict.hpp"
 
 #include "support/support.hpp"

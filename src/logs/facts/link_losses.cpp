@@ -1,5 +1,6 @@
 #include "logs/facts/link_losses.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <utility>
