@@ -80,12 +80,17 @@ def exercises(doctor):
         done = subprocess.run([doctor, "--import", "--json"], capture_output=True, check=False)
         whole.append(time.perf_counter() - start)
         runs = json.loads(done.stdout)["facts"]["python_imports"]["value"]["runs"]
-        names = names or [(run["framework"], run["exercise"]) for run in runs]
+        # A bare import has no exercise in the data, and one that fails can't be timed.
+        sound = [run for run in runs if not run["import_only"] and not run["error"]]
+        names = names or [(run["framework"], run["exercise"]) for run in sound]
         times = {name: exercise_alone(*name) for name in names}
         names = [max(times, key=times.get)]
         slowest.append(times[names[0]])
     whole, slowest = statistics.median(whole), statistics.median(slowest)
+    failed = [run["framework"] for run in runs if run["error"]]
     print(f"--import, {len(runs)} exercises: {whole:.1f} s; {names[0]} alone: {slowest:.1f} s")
+    if failed:
+        print(f"that includes trials of fixes, as these failed: {', '.join(failed)}")
     yield judge("--import / its slowest exercise", whole / slowest, 1.3)
 
 
