@@ -20,9 +20,9 @@ ROOT = Path(__file__).resolve().parent.parent
 PLAN = ROOT / "tests/releases"
 # From a real GPU and from Wine. Their own folders are written again for later releases.
 REAL_REPORTS = (
-    "hopper/healthy-python",
-    "hopper/healthy-validate-burn",
-    "hopper/three-at-once",
+    "hopper/healthy-validate-pulses",
+    "hopper/import-interface",
+    "hopper/run-cudnn-retry",
     "windows/studio-too-new",
 )
 NEEDED_WORDS = {
