@@ -14,6 +14,7 @@ struct Dimension {
   int least_by_design;  ///< Of the slots that clouds give.
 };
 
+constexpr int widest_link = 16;
 constexpr Dimension link_width{"x", &ManagedGpu::pcie_width, &ManagedGpu::pcie_max_width,
                                &PciGpu::slot_width, 8};
 constexpr Dimension link_speed{"generation ", &ManagedGpu::pcie_generation,
@@ -95,12 +96,17 @@ Verdict judge_link(const NodeFacts& facts, const GpuStatus& status, const Manage
     if (each.address == gpu.pci) judge.slot = each;
   }
   // Such a GPU's PCIe link only controls it, and may have one lane. Siblings still count.
-  if (knowledge::gpu_model_or_blank(gpu.pci_id).has_cpu_link) {
+  const bool has_cpu_link = knowledge::gpu_model_or_blank(gpu.pci_id).has_cpu_link;
+  if (has_cpu_link) {
     judge.slot.slot_width = judge.best_of(gpu, link_width);
     judge.slot.slot_generation = judge.best_of(gpu, link_speed);
   }
   const bool loaded = facts.states_of(gpu).size() > 1;
   Verdict verdict = judge.judge(link_width, loaded);
+  // Only the bus tells a card that is wired narrow from a link that has lost lanes.
+  const bool needs_bus = judge.best_of(gpu, link_width) < widest_link && !has_cpu_link &&
+                         gpu.in_virtual_machine != true;
+  if (needs_bus && bus.is_unknown() && verdict.findings.empty()) verdict = not_read(bus.why());
   // An idle link drops to generation 1.
   if (loaded) verdict.add(judge.judge(link_speed, loaded));
   return verdict;

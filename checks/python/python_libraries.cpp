@@ -146,7 +146,9 @@ Verdict judge_video_support(const PythonFacts& facts, const GpuPackage& package)
     return !library.picked &&
            starts_with_any(library.name, {"libnvidia-encode", "libnvidia-opticalflow"});
   });
-  if (missing == nullptr || !facts.driver || facts.driver->devices.empty()) return {};
+  if (missing == nullptr) return {};
+  if (facts.driver.is_unknown()) return not_read(facts.driver.why());
+  if (!facts.driver || facts.driver->devices.empty()) return {};
   const char* how =
       facts.in_container()
           ? "Start the container with NVIDIA_DRIVER_CAPABILITIES=compute,utility,video."

@@ -1,9 +1,6 @@
-#include <random>
-
 #include "checks/cases.hpp"
 #include "checks/check.hpp"
 #include "engine/assessment.hpp"
-#include "os/environment.hpp"
 #include "os/files.hpp"
 #include "output/report_json.hpp"
 
@@ -45,18 +42,6 @@ std::vector<Sample> made_up_machines() {
   return samples;
 }
 
-std::mt19937 seeded_random() {
-  const int seed = leading_int(os::Environment::of_this_process().value("DOCTOR_SEED")).value_or(1);
-  return std::mt19937(static_cast<unsigned>(seed));
-}
-
-template <class T>
-std::vector<T> some_of(const std::vector<T>& all, std::size_t count, std::mt19937& random) {
-  std::vector<T> chosen;
-  std::ranges::sample(all, std::back_inserter(chosen), static_cast<std::ptrdiff_t>(count), random);
-  return chosen;
-}
-
 // The request is the caller's own words, so it can't be lost.
 std::vector<FactId> facts_of(const Record& record) {
   std::vector<FactId> ids;
@@ -85,7 +70,16 @@ void check_no_new_blame(const Report& whole, const Report& partial, bool recorde
     const bool less_exact = !recorded && !faults(whole).empty() && names_no_culprit(finding);
     CHECK_MESSAGE((known || less_exact), finding.cause);
   }
-  if (whole.status == ReportStatus::broken) CHECK(partial.status != ReportStatus::healthy);
+}
+
+// What the user may not read is skipped, and the report says so. Any other loss leaves it open.
+void check_fault_is_not_lost(const Report& whole, const Report& partial, Reason reason) {
+  if (whole.status != ReportStatus::broken || partial.status != ReportStatus::healthy) return;
+  CHECK(reason == Reason::denied);
+  for (const CheckResult& result : whole.checks) {
+    if (result.status != CheckStatus::fail) continue;
+    CHECK(status_of(partial, result.id) == CheckStatus::skip);
+  }
 }
 
 TEST_CASE("a fact that is lost from a recorded machine brings no new fault") {
@@ -94,20 +88,24 @@ TEST_CASE("a fact that is lost from a recorded machine brings no new fault") {
     for (const FactId id : facts_of(sample.record)) {
       for (const Reason reason : losses) {
         INFO(sample.name, ": ", fact_keys.at(id), " ", reason);
-        check_no_new_blame(whole, engine::assess(without(sample.record, id, reason)), true);
+        const Report partial = engine::assess(without(sample.record, id, reason));
+        check_no_new_blame(whole, partial, true);
+        if (whole.status == ReportStatus::broken) CHECK(partial.status != ReportStatus::healthy);
       }
     }
   }
 }
 
 TEST_CASE("a fact that is lost from a made-up machine brings no new fault") {
-  std::mt19937 random = seeded_random();
   for (const Sample& sample : made_up_machines()) {
     const Report whole = engine::assess(sample.record);
-    for (const FactId id : some_of(facts_of(sample.record), 12, random)) {
-      const Reason reason = losses.at(random() % losses.size());
-      INFO(sample.name, ": ", fact_keys.at(id), " ", reason);
-      check_no_new_blame(whole, engine::assess(without(sample.record, id, reason)), false);
+    for (const FactId id : facts_of(sample.record)) {
+      for (const Reason reason : losses) {
+        INFO(sample.name, ": ", fact_keys.at(id), " ", reason);
+        const Report partial = engine::assess(without(sample.record, id, reason));
+        check_no_new_blame(whole, partial, false);
+        check_fault_is_not_lost(whole, partial, reason);
+      }
     }
   }
 }
@@ -136,15 +134,11 @@ void check_pass_needs_no(FactId id, const checks::Check& check, Facts facts,
 }
 
 TEST_CASE("no check passes because a fact is missing") {
-  std::mt19937 random = seeded_random();
   std::vector<Sample> samples = recorded_machines();
-  const std::vector<Sample> made_up = made_up_machines();
-  std::vector<Sample> all = made_up;
-  append(all, samples);
-  append(samples, some_of(made_up, 40, random));
+  append(samples, made_up_machines());
   for (const Sample& sample : samples) {
     for (const FactId id : facts_of(sample.record)) {
-      const auto values = some_of(values_seen(id, all), 12, random);
+      const auto values = values_seen(id, samples);
       for (const Reason reason : losses) {
         const Facts facts = without(sample.record, id, reason).facts;
         for (const checks::Check& check : checks::all_checks()) {
