@@ -19,6 +19,8 @@ list(REMOVE_ITEM folders ${live_folders})
 add_library(doctor_test_settings INTERFACE)
 target_link_libraries(doctor_test_settings INTERFACE doctor_settings)
 target_include_directories(doctor_test_settings INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+# Else CHECK would catch a skip in its own expression, and fail the case.
+target_compile_definitions(doctor_test_settings INTERFACE DOCTEST_CONFIG_NO_TRY_CATCH_IN_ASSERTS)
 target_compile_options(doctor_test_settings INTERFACE
   # Tests wait on other programs; optimising them would only lengthen the build.
   $<IF:$<CXX_COMPILER_ID:MSVC>,/Od,-O0>

@@ -29,6 +29,8 @@ TEST_CASE("ctest shows how each case of a file ended, and why one was skipped") 
   CHECK(result_of(ctest, "passes; with [any] \"name\", ${too}") == "Passed");
   CHECK(result_of(ctest, "skips") == "Skipped");
   CHECK(result_of(ctest, "is switched off") == "Skipped");
+  CHECK(result_of(ctest, "lacks something inside a check") == "Skipped");
+  CHECK(result_of(ctest, "throws inside a check") == "Failed");
   CHECK(result_of(ctest, "fails and skips") == "Failed");
   CHECK(result_of(ctest, "asserts nothing") == "Failed");
   CHECK_CONTAINS(ctest.output, "runner.samples: skips: needs a unicorn");

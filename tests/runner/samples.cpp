@@ -11,6 +11,12 @@ TEST_CASE("skips") {
   skip("needs a unicorn");
 }
 
+bool find_unicorn() { skip("needs a unicorn"); }
+
+TEST_CASE("lacks something inside a check") { CHECK(find_unicorn()); }
+
+TEST_CASE("throws inside a check") { CHECK(std::stoi("no number") == 0); }
+
 TEST_CASE("fails and skips") {
   CHECK(false);
   skip("needs a unicorn");

@@ -7,7 +7,7 @@
 namespace doctor::testing {
 
 /// Ends the test case as skipped. The reason reads like "needs root". In CI the case fails instead,
-/// unless .ci/allowed-skips has the reason. Call it outside CHECK, which would catch it.
+/// unless .ci/allowed-skips has the reason.
 [[noreturn]] void skip(const std::string& reason);
 
 void run_until_skipped(void (*body)());
