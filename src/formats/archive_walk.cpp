@@ -68,8 +68,8 @@ class Walker {
   }
 
   static void check_depth(const WalkPlace& place) {
-    if (place.depth < deepest_nesting) return;
-    throw FormatError(formatted("it is nested deeper than the limit of {}", deepest_nesting));
+    if (place.depth < deepest_packing) return;
+    throw FormatError(formatted("it is nested deeper than the limit of {}", deepest_packing));
   }
 
   // Runs the work, and names the place as unread if that fails.

@@ -15,7 +15,7 @@
 namespace doctor::formats {
 
 /// Each archive and each compression is one level. A wheel in an image's layer is at 3.
-inline constexpr int deepest_nesting = 12;
+inline constexpr int deepest_packing = 12;
 /// A file may unpack to this many times its size. Real packages have a ratio of 2 to 10.
 inline constexpr std::uint64_t most_unpacked_ratio = 200;
 inline constexpr std::uint64_t always_unpacked_bytes = 64U << 20;

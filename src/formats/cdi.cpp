@@ -15,6 +15,7 @@ namespace {
 // LibYAML's time grows with the square of the depth, and each alias multiplies ours. A mistake in
 // the text is left for the real reading to name.
 void refuse_outsize_yaml(std::string_view text) {
+  constexpr std::size_t most_levels = 12;
   constexpr int most_values = 100000;
   constexpr int most_aliases = 100;
   yaml_parser_t parser;
@@ -33,7 +34,7 @@ void refuse_outsize_yaml(std::string_view text) {
     if (type == YAML_SEQUENCE_START_EVENT || type == YAML_MAPPING_START_EVENT) ++depth;
     if (type == YAML_SEQUENCE_END_EVENT || type == YAML_MAPPING_END_EVENT) --depth;
     if (type == YAML_ALIAS_EVENT) ++aliases;
-    if (depth > deepest_nesting) excess = formatted("{} levels of nesting", deepest_nesting);
+    if (depth > most_levels) excess = formatted("{} levels of nesting", most_levels);
     if (aliases > most_aliases) excess = formatted("{} aliases", most_aliases);
     if (++values > most_values) excess = formatted("{} values", most_values);
   }

@@ -9,7 +9,7 @@
 
 namespace doctor {
 
-/// For TOML, JSON and YAML. Parsers call themselves for each level, and real files have under ten.
+/// For TOML and JSON. Parsers call themselves for each level, and real files have under ten.
 inline constexpr std::size_t deepest_nesting = 64;
 
 /// More than the doctor reads. The file may still be right, so a probe must not call it broken.

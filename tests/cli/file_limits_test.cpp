@@ -76,6 +76,15 @@ TEST_CASE("an endless or huge config, baseline or rules folder is refused") {
   check_short_refusal({"list", "causes", "--rules", dir.path() + "/large"}, "/large", "limit of 4");
 }
 
+TEST_CASE("a CDI spec may have 12 levels") {
+  const auto with_levels = [](std::size_t levels) {
+    return formatted("cdiVersion: 0.5.0\nkind: a/b\ndevices:\n- name: c\nmore: {}{}",
+                     many_times("[", levels - 1), many_times("]", levels - 1));
+  };
+  CHECK(formats::parse_cdi_file(with_levels(12)).kind == "a/b");
+  CHECK_THROWS_AS(formats::parse_cdi_file(with_levels(13)), OverLimit);
+}
+
 TEST_CASE("JSON and YAML that are too deep, or multiply by aliases, are over the limit") {
   CHECK_THROWS_AS(parse_json(many_times("[", 100000)), OverLimit);
   for (const std::string& text : {many_times("[", 1000000), many_times("- ", 100000) + "a",
