@@ -7,6 +7,7 @@
 #include "knowledge/data_files.hpp"
 #include "knowledge/frameworks.hpp"
 #include "knowledge/releases.hpp"
+#include "util/path.hpp"
 
 namespace doctor::engine {
 namespace {
@@ -51,7 +52,7 @@ Strings members_without_code(const probes::Examined& examined, int sm,
   Strings names;
   for (const formats::FoundFile& member : examined.members) {
     if (checks::coverage_of(kernels_of(member.binary), sm, driver).verdict == CodeVerdict::none) {
-      names.emplace_back(or_else(after(member.path, examined.path + "!/"), member.path));
+      names.push_back(path::name_in_archive(member.path, examined.path));
     }
   }
   return names;

@@ -185,8 +185,8 @@ class Walker {
     }
     if (binary.appended_at == 0) return;
     check_depth(place);
-    const WalkPlace behind{place.path + std::string(member_mark) + "(appended data)",
-                           place.depth + 1, place.report};
+    const WalkPlace behind{path::of_member(place.path, "(appended data)"), place.depth + 1,
+                           place.report};
     guarded(behind, [&] {
       if (open_zip_at_end(file, binary.appended_at, behind)) return;
       ByteStream bytes(pieces_of(file, binary.appended_at));
@@ -239,7 +239,7 @@ class Walker {
   bool visit_members(FileKind kind, ByteStream& bytes, const WalkPlace& place,
                      const std::function<void(const Member&, ByteStream&, WalkPlace&)>& see) {
     const auto place_of = [&](const std::string& name) {
-      return WalkPlace{place.path + std::string(member_mark) + name, place.depth + 1, place.report};
+      return WalkPlace{path::of_member(place.path, name), place.depth + 1, place.report};
     };
     const auto visit = [&](const Member& member) {
       check_limits();

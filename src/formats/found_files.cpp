@@ -1,6 +1,7 @@
 #include "formats/found_files.hpp"
 
 #include "util/lists.hpp"
+#include "util/path.hpp"
 
 namespace doctor::formats {
 
@@ -53,7 +54,7 @@ void FileList::add(FoundFile file) {
 
 std::vector<FoundFile> FileList::take(const std::string& archive) {
   std::vector<FoundFile> all = std::exchange(read_, {});
-  const std::string others = archive + std::string(member_mark) + "...";
+  const std::string others = path::of_member(archive, "...");
   if (rest_.count() > 0) all.push_back(rest_.result(others, counted(rest_.count(), "more file")));
   for (FoundFile& file : std::exchange(unread_, {})) all.push_back(std::move(file));
   if (unnamed_ > 0) {

@@ -8,8 +8,6 @@
 
 namespace doctor::formats {
 
-/// Stands between an archive's path and a member's name, as in Java's URLs.
-inline constexpr std::string_view member_mark = "!/";
 /// For each archive: binaries that are listed one by one, and unread parts that are named.
 inline constexpr std::size_t most_listed_files = 1000;
 

@@ -173,7 +173,7 @@ bool ImageReader::flatten(const std::string& path, std::vector<FoundFile>& files
   }
   for (auto& [name, layer] : layers_) std::sort(layer.covered.begin(), layer.covered.end());
 
-  const std::string mark(member_mark);
+  const std::string mark(path::member_mark);
   std::vector<FoundFile> seen;
   std::set<const FoundFile*> in_layers;
   for (std::size_t number = 0; number < images.size(); ++number) {

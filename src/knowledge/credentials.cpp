@@ -176,7 +176,7 @@ class CredentialFinder {
       const std::string_view name = token_at(at + end + 1);
       if (!name.empty() && from(end_of(name)).starts_with('=')) value = value.substr(0, end);
     }
-    if (value.starts_with("[secret]")) return value;
+    if (value.starts_with(secret_mark)) return value;
     return value.substr(0, value.find_last_not_of("\\,;)]}") + 1);
   }
 

@@ -76,11 +76,11 @@ FixRedactor::Redacted FixRedactor::redacted_command(const std::string& command) 
     return parts;
   };
   std::string text = with_literals_rewritten(shell_, command, rewrite);
+  if (hider_ == nullptr) return {std::move(text), loss};
   // What spans several words, or is quoted in a way that is not known here.
-  if (hider_ != nullptr && hider_->hide(text, Field::prose) != text) {
-    return {hider_->hide(text, Field::prose), std::max(loss, Loss::name)};
-  }
-  return {std::move(text), loss};
+  std::string hidden = hider_->hide(text, Field::prose);
+  if (hidden != text) loss = std::max(loss, Loss::name);
+  return {std::move(hidden), loss};
 }
 
 // It names only what goes, and so none of the private entries that stay.

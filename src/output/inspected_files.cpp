@@ -2,6 +2,7 @@
 
 #include "output/text.hpp"
 #include "util/format.hpp"
+#include "util/path.hpp"
 
 namespace doctor::output {
 namespace {
@@ -67,7 +68,7 @@ void write_file(Page& page, const InspectedFile& file) {
   }
   label = "not read";
   for (const UnreadPart& part : file.unread) {
-    row(label, or_else(after(part.path, file.path + "!/"), part.path) + ": " + part.reason);
+    row(label, path::name_in_archive(part.path, file.path) + ": " + part.reason);
     label = "";
   }
   const std::string name = file.judged_for.empty() ? "verdict" : "on " + file.judged_for;

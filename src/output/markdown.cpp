@@ -154,17 +154,22 @@ std::string checks_block(std::vector<CheckResult> checks, Room& room) {
                                     counted(total - checks.size(), "check")));
 }
 
+/// Findings have the screen where there are any.
+std::size_t open_lines_for(const Report& report) {
+  return report.findings.empty() ? lines_of_text_on_top : 0;
+}
+
 std::string topics_block(const Report& report, Room& room) {
   std::string text;
   for (const Topic& topic : topics_of(report)) {
     const std::string line = formatted("{:<6}{:<10}{}", topic.status, topic.name, topic.summary);
     text += replace_all(cut_short(line, 300), "\n", " ") + "\n";
   }
-  return text_block("Topics", text, report.findings.empty() ? lines_of_text_on_top : 0, room);
+  return text_block("Topics", text, open_lines_for(report), room);
 }
 
 std::string details_block(const Report& report, Room& room) {
-  const std::size_t open_lines = report.findings.empty() ? lines_of_text_on_top : 0;
+  const std::size_t open_lines = open_lines_for(report);
   if (report.fleet || is_a_listing(report)) {
     return text_block("Details", as_text(report, {.verbose = true}), open_lines, room);
   }

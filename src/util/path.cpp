@@ -83,4 +83,12 @@ bool is_inside(std::string_view path, std::string_view folder) {
   return inner.size() == outer.size() || outer.ends_with('/') || inner[outer.size()] == '/';
 }
 
+std::string of_member(std::string_view archive, std::string_view name) {
+  return std::string(archive).append(member_mark).append(name);
+}
+
+std::string name_in_archive(std::string_view path, std::string_view archive) {
+  return or_else(after(path, of_member(archive, "")), path);
+}
+
 }  // namespace doctor::path

@@ -19,4 +19,10 @@ bool is_absolute(std::string_view path);
 bool same(std::string_view a, std::string_view b);
 bool is_inside(std::string_view path, std::string_view folder);
 
+/// Stands between an archive's path and a member's name, as in Java's URLs.
+inline constexpr std::string_view member_mark = "!/";
+std::string of_member(std::string_view archive, std::string_view name);
+/// The member's name, or the whole path where it is not in that archive.
+std::string name_in_archive(std::string_view path, std::string_view archive);
+
 }  // namespace doctor::path

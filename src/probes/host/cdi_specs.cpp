@@ -43,6 +43,7 @@ std::optional<CdiSpec> gpu_spec_in(const os::Files& files, const std::string& fi
   constexpr std::string_view gpu_kind = "nvidia.com/gpu";
   CdiSpec spec{file};
   const std::string text = config_text(files, file, spec.unread).value_or("");
+  const bool may_be_for_gpus = contains(text, gpu_kind) || path::name(file).starts_with("nvidia");
   try {
     const formats::CdiFile parsed = formats::parse_cdi_file(text);
     if (parsed.kind != gpu_kind) return std::nullopt;
@@ -57,10 +58,10 @@ std::optional<CdiSpec> gpu_spec_in(const os::Files& files, const std::string& fi
       spec.error = "it names no library of the driver";
     }
   } catch (const OverLimit& error) {
-    if (!contains(text, gpu_kind) && !path::name(file).starts_with("nvidia")) return std::nullopt;
+    if (!may_be_for_gpus) return std::nullopt;
     spec.unread = error.as_unread(file);
   } catch (const FormatError& error) {
-    if (!contains(text, gpu_kind) && !path::name(file).starts_with("nvidia")) return std::nullopt;
+    if (!may_be_for_gpus) return std::nullopt;
     if (!spec.unread) spec.error = error.what();
   }
   return spec;
